@@ -14,8 +14,8 @@ from collections import Counter
 from benchmarks.direct import run_directly
 from benchmarks.rig import SAMPLE, Rig, can_mount, pid_of, wait_until
 from opinionmill.cluster.app import make_app, task_name
-from opinionmill.master.api import prepare
 from opinionmill.master.plan import Plan
+from opinionmill.runs.api import prepare
 from opinionmill.storage import jobs, runs
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import orjson
 
 import opinionmill
-from opinionmill.formats.spreadsheets import TABLE_WRITERS
+from opinionmill.formats.output.spreadsheets import TABLE_WRITERS
 from opinionmill.text.tokens import tokenise
 
 COLUMNS = {"review_id": str, "review": str, "stars": int, "date": str, "product": str}

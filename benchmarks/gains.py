@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import opinionmill
 from benchmarks.starter import invented
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 
 POOLS = {"14lap": "electronics.txt", "14res": "restaurants.txt"}
 

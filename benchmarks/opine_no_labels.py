@@ -14,7 +14,7 @@ from pathlib import Path
 
 import opinionmill
 from benchmarks.opine_opinions import DOMAINS
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.model.model import Model
 from opinionmill.model.score import score
 from opinionmill.model.selfseed import make_seed

@@ -14,16 +14,16 @@ from pathlib import Path
 
 import numpy as np
 
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.opine.analysis import opinion_keywords
-from opinionmill.opine.candidates import Candidates, find_candidates
-from opinionmill.opine.hits import Corpus, pmi_difference
+from opinionmill.opine.features.hits import Corpus, pmi_difference
+from opinionmill.opine.features.mentions import mention_at
 from opinionmill.opine.meanings import keyword_sign, related_words, singular
-from opinionmill.opine.mentions import mention_at
-from opinionmill.opine.orientation import orient
-from opinionmill.opine.parse import Parse
-from opinionmill.opine.parser import parse
-from opinionmill.opine.selection import orientations, polarities, select
+from opinionmill.opine.opinions.candidates import Candidates, find_candidates
+from opinionmill.opine.opinions.orientation import orient
+from opinionmill.opine.opinions.selection import orientations, polarities, select
+from opinionmill.opine.syntax.dependencies import Parse
+from opinionmill.opine.syntax.spacy_parser import parse
 from opinionmill.text.tagged import ABSENT, NEGATIVE, NEUTRAL, POSITIVE, align
 from opinionmill.text.tokens import tokenise
 

@@ -13,11 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 import opinionmill
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.hmm.baseline import RuleBaseline
-from opinionmill.master.api import discoveries
 from opinionmill.model.score import Score, evaluate, score
 from opinionmill.model.training import fit
+from opinionmill.runs.api import discoveries
 
 Scores = dict[str, Score]
 

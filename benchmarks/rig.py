@@ -16,7 +16,7 @@ import psycopg
 from opinionmill.cluster.local import broker_program
 from opinionmill.cluster.supervisor import own_command
 from opinionmill.errors import OutageError
-from opinionmill.master.client import Client
+from opinionmill.runs.client import Client
 from opinionmill.storage import runs
 from opinionmill.storage.live import Live
 from opinionmill.storage.settings import BROKER_URL, DATABASE_URL, Cluster

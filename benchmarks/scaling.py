@@ -31,9 +31,9 @@ from benchmarks.faults import sample_intake
 from benchmarks.rig import Rig, pid_of, wait_until
 from opinionmill.cluster.local import shared_encodings
 from opinionmill.cluster.supervisor import own_command
-from opinionmill.master.api import prepare
-from opinionmill.master.client import Client
 from opinionmill.master.plan import Plan
+from opinionmill.runs.api import prepare
+from opinionmill.runs.client import Client
 from opinionmill.storage import jobs, runs
 
 

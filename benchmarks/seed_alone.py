@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import mean
 
 import opinionmill
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.model.score import score
 
 

@@ -8,7 +8,7 @@ from statistics import mean
 import orjson
 
 import opinionmill
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.model.model import Model
 from opinionmill.text.record import Opinion, Record
 from opinionmill.text.tokens import tokenise

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import mean, stdev
 
 import opinionmill
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.text.tokens import tokenise
 
 POOL, POOLS, BUDGETS = 700, 5, (100,)

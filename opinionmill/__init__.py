@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 # Imported on first use, so that tagging never loads Celery, SQLAlchemy or spaCy.
 _HOMES = {
     "Model": "model.model",
-    "bootstrap": "master.api",
+    "bootstrap": "runs.api",
     "discover": "opine.discovery",
     "evaluate": "model.score",
     "load": "model.model",

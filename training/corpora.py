@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.text.record import Record
 
 TRAINING_DOMAINS = ("electronics", "beauty", "fashion", "home")

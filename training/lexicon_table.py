@@ -6,7 +6,7 @@ from pathlib import Path
 
 import orjson
 
-from opinionmill.text.lexicon import TABLE
+from opinionmill.text.lexical.lexicon import TABLE
 
 
 def build(data: Path) -> None:

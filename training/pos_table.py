@@ -10,10 +10,10 @@ import nltk
 import numpy as np
 from nltk.corpus.reader import TaggedCorpusReader
 
-from opinionmill.text import pos, wordnet
-from opinionmill.text.compiled import compiled
+from opinionmill.system.compiled import compiled
 from opinionmill.text.hashing import spelling_keys
-from opinionmill.text.pos import AS_NEXT, AS_PREVIOUS, COUNT, OWN, PARTS_OF_SPEECH, feature_key
+from opinionmill.text.lexical import pos, wordnet
+from opinionmill.text.lexical.pos import AS_NEXT, AS_PREVIOUS, COUNT, OWN, PARTS_OF_SPEECH, feature_key
 from opinionmill.text.tokens import Tokens, tokenise
 
 EPOCHS = 8

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from opinionmill.formats import container
-from opinionmill.formats.atomic import replacing
-from opinionmill.neural.lattice import SENTENCE
+from opinionmill.neural.heads.lattice import SENTENCE
 from opinionmill.neural.network import Network
-from opinionmill.neural.targets import Targets
+from opinionmill.neural.training.targets import Targets
+from opinionmill.system.atomic import replacing
 from opinionmill.text.tokens import Tokens, tokenise
 from training import corpora
 

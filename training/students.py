@@ -9,13 +9,13 @@ import numpy as np
 
 from opinionmill import __version__
 from opinionmill.model.model import Model
-from opinionmill.neural.calibration import UNCHANGED
-from opinionmill.neural.compact import Compact
-from opinionmill.neural.encoder import Encoder
+from opinionmill.neural.frontends.compact import Compact
+from opinionmill.neural.frontends.encoder import Encoder
+from opinionmill.neural.frontends.pretrained import Pretrained
+from opinionmill.neural.heads.calibration import UNCHANGED
 from opinionmill.neural.layers import random_weights
-from opinionmill.neural.pretrained import Pretrained
-from opinionmill.neural.schedule import shuffled_batches
-from opinionmill.neural.targets import Scheme, labelled_targets
+from opinionmill.neural.training.schedule import shuffled_batches
+from opinionmill.neural.training.targets import Scheme, labelled_targets
 from opinionmill.text.tagged import align
 from opinionmill.text.tokens import tokenise
 from training import corpora, soft_labels

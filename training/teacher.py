@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from opinionmill.model.model import Model, load
-from opinionmill.neural.schedule import shuffled_batches
-from opinionmill.neural.targets import Scheme, labelled_targets
-from opinionmill.neural.transformer import Transformer
+from opinionmill.neural.frontends.transformer import Transformer
+from opinionmill.neural.training.schedule import shuffled_batches
+from opinionmill.neural.training.targets import Scheme, labelled_targets
 from opinionmill.text.tagged import align
 from training import corpora
 

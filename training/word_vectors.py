@@ -8,11 +8,11 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from opinionmill.neural import spelling
-from opinionmill.neural.compact import VECTOR_SCALE, VECTOR_WIDTH
-from opinionmill.neural.minilm import LAYER_WIDTH, minilm
-from opinionmill.neural.pieces import spelt_out
-from opinionmill.text.lexicon import opinion_lexicon
+from opinionmill.neural.frontends import spelling
+from opinionmill.neural.frontends.compact import VECTOR_SCALE, VECTOR_WIDTH
+from opinionmill.neural.frontends.minilm import LAYER_WIDTH, minilm
+from opinionmill.neural.frontends.pieces import spelt_out
+from opinionmill.text.lexical.lexicon import opinion_lexicon
 from opinionmill.text.tokens import tokenise
 from training import corpora
 
@@ -28,7 +28,7 @@ def vocabulary(data: Path) -> list[str]:
     with ZipFile(data / "nltk_data" / "corpora" / "wordnet.zip") as wordnet:
         synsets = [line.split() for line in wordnet.read("wordnet/data.noun").decode().splitlines()]
     foods = [fields[4].replace("_", " ") for fields in synsets if fields[1:2] == [_WORDNET_FOODS]]
-    pieces = [piece for piece in minilm().splitter.get_vocab() if piece.isascii() and piece.isalpha()]
+    pieces = [piece for piece in minilm().tokenizer.get_vocab() if piece.isascii() and piece.isalpha()]
     symbols = map(chr, [*range(0x2600, 0x27C0), 0x2B50, *range(0x1F300, 0x1FB00)])
     emoji = [symbol for symbol in symbols if unicodedata.category(symbol) == "So"]
     words = {word for word in uses if uses[word] >= LEAST_USES}
@@ -40,7 +40,7 @@ def word_vectors(data: Path) -> dict[str, np.ndarray]:
     words, encoder = vocabulary(data), minilm()
     encoded = np.empty((len(words), 2 * LAYER_WIDTH), np.float32)
     for row, word in enumerate(words):
-        layers = encoder.encode(encoder.splitter.encode(spelt_out(word)).ids)
+        layers = encoder.encode(encoder.tokenizer.encode(spelt_out(word)).ids)
         # An early layer knows the word's form and grammar, and the last its meaning.
         encoded[row] = np.concatenate([layers[1:-1, :LAYER_WIDTH].mean(0), layers[:, -LAYER_WIDTH:].mean(0)])
     encoded -= encoded.mean(axis=0)

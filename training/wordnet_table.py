@@ -11,7 +11,7 @@ from zipfile import ZipFile
 import nltk
 from nltk.corpus.reader.wordnet import Lemma, Synset, WordNetCorpusReader
 
-from opinionmill.text.wordnet import COLUMNS, TABLE
+from opinionmill.text.lexical.wordnet import COLUMNS, TABLE
 
 SENSES = 3
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}

@@ -18,8 +18,8 @@ from benchmarks.rivals.spans import (
     to_bio,
     triplet,
 )
-from opinionmill.text.lexicon import opinion_lexicon
-from opinionmill.text.pos import PARTS_OF_SPEECH, parts_of_speech
+from opinionmill.text.lexical.lexicon import opinion_lexicon
+from opinionmill.text.lexical.pos import PARTS_OF_SPEECH, parts_of_speech
 from opinionmill.text.tokens import tokenise
 
 Sentence = tuple[int, list[str], list[str], list[int], list[int]]  # text number, words, parts, starts, ends

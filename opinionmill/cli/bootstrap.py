@@ -12,7 +12,7 @@ from opinionmill.cli.reading import reading_options, show_account, show_columns
 from opinionmill.cli.runs import output_option, run_argument, say, show_conclusion
 
 if TYPE_CHECKING:
-    from opinionmill.master.client import Client
+    from opinionmill.runs.client import Client
     from opinionmill.storage.runs import Run
     from opinionmill.text.record import Span
 
@@ -75,8 +75,8 @@ def bootstrap(
 @_flower_option
 def resume(run: int | None, output: Path | None, **options: Any) -> None:
     """Go on with a run from its last finished job, or follow one that is running."""
-    from opinionmill.formats.writing import check_output
-    from opinionmill.master.client import Client
+    from opinionmill.formats.output.writing import check_output
+    from opinionmill.runs.client import Client
 
     with Client() as client:
         check_output(output or client.output(client.status(run).run), [])
@@ -122,12 +122,12 @@ def _start(
     detach: bool = False,
     **choices: Any,
 ) -> None:
-    from opinionmill.formats.accounting import Account
-    from opinionmill.formats.reviews import read_reviews
-    from opinionmill.formats.writing import check_output
-    from opinionmill.master.api import prepare
-    from opinionmill.master.client import Client
+    from opinionmill.formats.output.writing import check_output
+    from opinionmill.formats.reviews.accounting import Account
+    from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.master.plan import Plan
+    from opinionmill.runs.api import prepare
+    from opinionmill.runs.client import Client
 
     plan, account, reviews = Plan.choose(**choices), Account(), read_reviews(files, **reading)
     check_output(output or Path("run-0.mill"), [*reviews.paths, *filter(None, (seed, dev))])

@@ -56,7 +56,7 @@ def flower(run: int | None, address: str, port: int) -> None:
     if cluster := named_cluster():
         broker_url = cluster.broker_url
     else:
-        from opinionmill.master.client import Client
+        from opinionmill.runs.client import Client
 
         with Client() as client:
             found = client.status(run).run

@@ -43,8 +43,8 @@ def discover(
     from rich.progress import Progress
 
     from opinionmill.errors import InputError
-    from opinionmill.formats.reviews import read_reviews
-    from opinionmill.formats.writing import check_output, is_standard_output, write_records
+    from opinionmill.formats.output.writing import check_output, is_standard_output, write_records
+    from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.opine import discovery
 
     reviews = read_reviews(list(files), **reading)

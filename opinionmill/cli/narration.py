@@ -18,7 +18,7 @@ from rich.progress import (
 
 from opinionmill.master import recipe
 from opinionmill.master.plan import Plan, family
-from opinionmill.master.status import Status
+from opinionmill.runs.status import Status
 from opinionmill.storage import runs
 from opinionmill.text.printing import printable
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opinionmill.formats.names import ROLES
+from opinionmill.formats.tables.column_names import ROLES
 
 if TYPE_CHECKING:
-    from opinionmill.formats.accounting import Account
-    from opinionmill.formats.reviews import Reviews
+    from opinionmill.formats.reviews.accounting import Account
+    from opinionmill.formats.reviews.sources import Reviews
 
 Command = Callable[..., Any]
 

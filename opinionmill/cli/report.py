@@ -38,7 +38,7 @@ def report(
 
     FILES hold raw reviews, or the records that tag or discover wrote.
     """
-    from opinionmill.formats.reviews import read_reviews
+    from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.report.report import check_page, make_report, table_files
 
     gc.set_threshold(200_000)  # records hold no cycles, and looking for some is slow

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from opinionmill.master.client import Client
-    from opinionmill.master.status import Status
+    from opinionmill.runs.client import Client
+    from opinionmill.runs.status import Status
 
 RUN = click.IntRange(1, 2**31 - 1)
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -22,8 +22,8 @@ output_option = click.option("-o", "--output", type=_FILE, help="The model file.
 def runs() -> None:
     """List the runs."""
     from opinionmill.cli.narration import method
-    from opinionmill.master.client import Client
     from opinionmill.master.plan import Plan
+    from opinionmill.runs.client import Client
 
     with Client() as client:
         found = client.all_runs()
@@ -43,7 +43,7 @@ def status(run: int | None, curve: Path | None, as_json: bool) -> None:
     """Show how a run, by default the latest, is going or went."""
     import orjson
 
-    from opinionmill.master.client import Client
+    from opinionmill.runs.client import Client
 
     with Client() as client:
         found = client.status(run)
@@ -60,7 +60,7 @@ def status(run: int | None, curve: Path | None, as_json: bool) -> None:
         else:
             _show(client, found)
     if curve:
-        from opinionmill.master.curve import draw_curve
+        from opinionmill.runs.curve import draw_curve
 
         draw_curve(found, curve)
         say([f"Wrote {curve}."], err=True)
@@ -71,7 +71,7 @@ def status(run: int | None, curve: Path | None, as_json: bool) -> None:
 @output_option
 def pull(run: int | None, output: Path | None) -> None:
     """Write a finished run's model to a file."""
-    from opinionmill.master.client import Client
+    from opinionmill.runs.client import Client
 
     with Client() as client:
         found = client.status(run).run
@@ -84,7 +84,7 @@ def pull(run: int | None, output: Path | None) -> None:
 @run_argument
 def cancel(run: int | None) -> None:
     """Stop a run. Its work is kept until it is deleted."""
-    from opinionmill.master.client import Client
+    from opinionmill.runs.client import Client
 
     with Client() as client:
         number = client.cancel(run).id
@@ -95,7 +95,7 @@ def cancel(run: int | None) -> None:
 @click.argument("numbers", type=RUN, nargs=-1, required=True, metavar="RUN...")
 def delete(numbers: tuple[int, ...]) -> None:
     """Remove runs, with their stored texts and models. Model files stay."""
-    from opinionmill.master.client import Client
+    from opinionmill.runs.client import Client
 
     with Client() as client:
         for number in dict.fromkeys(numbers):

@@ -43,10 +43,10 @@ def suggest(
     They come from the raw reviews in FILES, or with no FILES from the latest run. Correct the sheet, and give
     it to train or bootstrap as --seed.
     """
-    from opinionmill.formats.accounting import Account
-    from opinionmill.formats.labelled import labelled_files, labelled_records
-    from opinionmill.formats.reviews import read_reviews
-    from opinionmill.formats.writing import check_output, is_standard_output, write_sheet
+    from opinionmill.formats.labels.any_labels import labelled_files, labelled_records
+    from opinionmill.formats.output.writing import check_output, is_standard_output, write_sheet
+    from opinionmill.formats.reviews.accounting import Account
+    from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.model import suggest as choosing
     from opinionmill.model.model import load
 
@@ -63,7 +63,7 @@ def suggest(
         show_columns(reviews)
         tagger, texts = load(model), account.distinct_texts(reviews)
     else:
-        from opinionmill.master.api import disagreements
+        from opinionmill.runs.api import disagreements
 
         tagger, disputed = disagreements(run or None)
         tagger, texts = load(model) if model else tagger, iter(disputed)

@@ -40,9 +40,9 @@ def tag(
     """
     gc.set_threshold(200_000)  # imports and records leave no cycles, and looking for some is slow
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin; jobs are processes
-    from opinionmill.formats.accounting import Account
-    from opinionmill.formats.reviews import read_reviews
-    from opinionmill.formats.writing import check_output, is_standard_output, write_lines
+    from opinionmill.formats.output.writing import check_output, is_standard_output, write_lines
+    from opinionmill.formats.reviews.accounting import Account
+    from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.model.model import load
     from opinionmill.model.tagging import tagged_lines
 
@@ -75,8 +75,8 @@ def train(
     seed: tuple[Path, ...], dev: Path | None, learner: str | None, output: Path, random_seed: int
 ) -> None:
     """Train a model on labelled texts alone, with no broker."""
-    from opinionmill.formats.labelled import labelled_files
-    from opinionmill.formats.writing import check_output
+    from opinionmill.formats.labels.any_labels import labelled_files
+    from opinionmill.formats.output.writing import check_output
     from opinionmill.model import score, training
     from opinionmill.model.learner import DEFAULT_LEARNER
 
@@ -110,7 +110,7 @@ def evaluate(gold: tuple[Path, ...], model: Path | None, as_json: bool) -> None:
     """Score a model on labelled texts, by exact spans."""
     import orjson
 
-    from opinionmill.formats.labelled import labelled_records
+    from opinionmill.formats.labels.any_labels import labelled_records
     from opinionmill.model import score
 
     scores = score.evaluate(labelled_records(gold), model)

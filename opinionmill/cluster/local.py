@@ -13,9 +13,9 @@ from pathlib import Path
 from opinionmill.cluster import dashboard
 from opinionmill.cluster.supervisor import Supervisor, own_command
 from opinionmill.errors import OutageError, UnavailableError
-from opinionmill.formats.downloads import conda_package
 from opinionmill.storage.live import Live
 from opinionmill.storage.settings import BROKER_URL, DATABASE_URL
+from opinionmill.system.downloads import conda_package
 
 _MOST_DEFAULT_PROCESSES = 4
 _LONGEST_SOCKET_FOLDER = 60  # bytes; a socket's whole path may have about 100

@@ -19,8 +19,8 @@ from redis import RedisError
 
 from opinionmill import __version__
 from opinionmill.cluster.app import make_app, task_name
-from opinionmill.cluster.desk import Desk, Task
-from opinionmill.cluster.fitness import lacking_learners
+from opinionmill.cluster.eligibility import lacking_learners
+from opinionmill.cluster.job_runner import Desk, Task
 from opinionmill.errors import OpinionmillError, OutageError
 from opinionmill.storage.database import Database
 from opinionmill.storage.live import Live, Presence

@@ -9,11 +9,11 @@ from nltk.chunk import RegexpParser
 from nltk.tree import Tree
 
 from opinionmill.errors import InputError
-from opinionmill.text import wordnet
-from opinionmill.text.lesson import Lesson, State
-from opinionmill.text.pos import PARTS_OF_SPEECH, parts_of_speech
+from opinionmill.text.lexical import wordnet
+from opinionmill.text.lexical.pos import PARTS_OF_SPEECH, parts_of_speech
 from opinionmill.text.tagged import NEGATIVE, NEUTRAL, POSITIVE, Tagged, blank_triplets
 from opinionmill.text.tokens import Tokens
+from opinionmill.text.training_set import State, TrainingSet
 
 # The longer patterns go first. The last can then have no noun after it, as the table asks.
 _TABLE_4 = RegexpParser(
@@ -35,7 +35,7 @@ class RuleBaseline:
     """A learner in form only: it takes nothing from the labels. An adjective in neither list is neutral."""
 
     @classmethod
-    def fit(cls, lesson: Lesson, variant: str | None) -> Self:
+    def fit(cls, training_set: TrainingSet, variant: str | None) -> Self:
         if variant:
             raise InputError(f"The baseline has no variant {variant!r}.")
         return cls()

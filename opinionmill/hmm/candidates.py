@@ -10,7 +10,7 @@ import numpy as np
 
 from opinionmill.hmm.observations import KNOWN, NO_PART, SUFFIX_LEVELS, UNKNOWN, Observations
 from opinionmill.hmm.tags import BACKGROUND, PATTERNS
-from opinionmill.text.compiled import compiled
+from opinionmill.system.compiled import compiled
 from opinionmill.text.hashing import SUFFIX, WHOLE, combine, combine_all, look_up
 
 # Each prior is the number of observations that the link before is worth.

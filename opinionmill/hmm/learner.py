@@ -14,9 +14,9 @@ from opinionmill.hmm.pairing import estimate_links, match
 from opinionmill.hmm.tags import BACKGROUND, hybrid_count, to_basic
 from opinionmill.hmm.variants import DEFAULT_VARIANT, VARIANTS
 from opinionmill.hmm.viterbi import Tables, decode
-from opinionmill.text.lesson import Lesson, State
 from opinionmill.text.tagged import ABSENT, Tagged
 from opinionmill.text.tokens import Tokens
+from opinionmill.text.training_set import State, TrainingSet
 
 _DISCOVERY_WEIGHT = 0.2
 _LEAST_SILENT_WEIGHT = 0.1
@@ -35,31 +35,31 @@ class LexicalizedHmm:
         self.tables = Tables.of(self.arrays)
 
     @classmethod
-    def fit(cls, lesson: Lesson, variant: str | None) -> Self:
+    def fit(cls, training_set: TrainingSet, variant: str | None) -> Self:
         variant = variant or DEFAULT_VARIANT
         if variant not in VARIANTS:
             raise InputError(
                 f"There is no learner named 'lhmm:{variant}'. Choose lhmm, lhmm:pos or lhmm:words."
             )
-        tokens, labelled = lesson.examples.tokens, lesson.examples.triplets
+        tokens, labelled = training_set.examples.tokens, training_set.examples.triplets
         roles = token_roles(tokens)
         triplets = guess_opinion_words(tokens, labelled, roles)
         basic_tags, tags = label_tokens(tokens, triplets, roles)
-        weights = _token_weights(lesson) if VARIANTS[variant].weighs_discoveries else np.ones(len(tags))
+        weights = _token_weights(training_set) if VARIANTS[variant].weighs_discoveries else np.ones(len(tags))
         seen = observe(tokens, VARIANTS[variant])
         arrays = estimate(seen, tags, weights, hybrid_count(basic_tags), VARIANTS[variant].fixed_weights)
         links = estimate_links(to_basic(tags, basic_tags, tokens.sentence_starts), roles, triplets, weights)
 
-        seed = labelled[labelled["sentence"] < lesson.seed_sentences]
+        seed = labelled[labelled["sentence"] < training_set.seed_sentences]
         wordless = (seed["opinion_start"] != ABSENT).sum() < _LEAST_WORDED * len(seed)
         settings = {
             "variant": variant,
-            "categories": list(lesson.examples.categories),
+            "categories": list(training_set.examples.categories),
             "null_aspects": bool((seed["aspect_start"] == ABSENT).sum() > _STRAY_NULLS * len(seed)),
             "orientations": bool((seed["orientation"] != ABSENT).any()),
             "polarity_by_mood": polarity_by_mood(tokens, labelled, roles) if wordless else None,
         }
-        lesson.progress(1, 1)
+        training_set.progress(1, 1)
         return cls(settings, arrays | {"basic_tags": basic_tags, "links": links})
 
     def predict(self, tokens: Tokens) -> Tagged:
@@ -93,13 +93,13 @@ class LexicalizedHmm:
         return cls(*state)
 
 
-def _token_weights(lesson: Lesson) -> np.ndarray:
+def _token_weights(training_set: TrainingSet) -> np.ndarray:
     """Discoveries count for less than the seed, and do not make opinions seem rarer than the seed shows them.
 
     A pool has more sentences with no opinion than most seeds. Counted in full, they would cost recall.
     """
-    tokens, seed = lesson.examples.tokens, lesson.seed_sentences
-    silent = np.bincount(lesson.examples.triplets["sentence"], minlength=tokens.sentence_count) == 0
+    tokens, seed = training_set.examples.tokens, training_set.seed_sentences
+    silent = np.bincount(training_set.examples.triplets["sentence"], minlength=tokens.sentence_count) == 0
     seed_odds, found_odds = ((part.sum() + 1) / ((~part).sum() + 1) for part in np.split(silent, [seed]))
     silent_weight = np.clip(seed_odds / found_odds, _LEAST_SILENT_WEIGHT, 1)
     weights = _DISCOVERY_WEIGHT * np.where(silent, silent_weight, 1)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from opinionmill.hmm.variants import Variant
-from opinionmill.text import pos
 from opinionmill.text.hashing import SHAPE, spelling_keys
-from opinionmill.text.lexicon import opinion_lexicon
+from opinionmill.text.lexical import pos
+from opinionmill.text.lexical.lexicon import opinion_lexicon
 from opinionmill.text.scanner import LOWER_CASE
 from opinionmill.text.tokens import Tokens
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opinionmill.text.compiled import compiled, inlined
+from opinionmill.system.compiled import compiled, inlined
 from opinionmill.text.tagged import ABSENT, NEGATIVE, NEUTRAL, POSITIVE
 from opinionmill.text.tokens import Tokens
 

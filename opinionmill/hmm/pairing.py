@@ -8,7 +8,7 @@ both reach the lens, and an opinion two clauses away does not.
 import numpy as np
 
 from opinionmill.hmm.orientation import AND, BUT, ONLY
-from opinionmill.text.compiled import compiled, inlined
+from opinionmill.system.compiled import compiled, inlined
 from opinionmill.text.tagged import ABSENT, blank_triplets
 
 _RIVAL, _CONJOINED, _NEAREST = range(3)  # what one end of a link is to the other

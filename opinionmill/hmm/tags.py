@@ -7,7 +7,7 @@ make 29 hybrid tags.
 
 import numpy as np
 
-from opinionmill.text.compiled import compiled
+from opinionmill.system.compiled import compiled
 
 BACKGROUND = 0
 SINGLE, BEGINNING, MIDDLE, END = range(4)

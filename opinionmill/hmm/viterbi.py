@@ -7,7 +7,7 @@ import numpy as np
 from opinionmill.hmm.candidates import candidate_rows
 from opinionmill.hmm.observations import NO_PART, PART, TRANSITION, WORD, Observations
 from opinionmill.hmm.tags import BACKGROUND
-from opinionmill.text.compiled import compiled, inlined
+from opinionmill.system.compiled import compiled, inlined
 from opinionmill.text.hashing import WHOLE, combine, hash_table, look_up
 
 # A node is a candidate tag of a token. Its edges come from the token before, and hold the transitions.

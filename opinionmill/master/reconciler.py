@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from opinionmill import __version__
 from opinionmill.cluster.app import MASTER_QUEUE, task_name
-from opinionmill.cluster.fitness import obstacle
+from opinionmill.cluster.eligibility import obstacle
 from opinionmill.cluster.service import BROKER_ERRORS, Service
 from opinionmill.errors import OpinionmillError, OutageError
 from opinionmill.master.steps import next_step

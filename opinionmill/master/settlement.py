@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from opinionmill.formats.labels import overlap, place_of
+from opinionmill.formats.labels.checks import overlap, place_of
 from opinionmill.master import recipe
 from opinionmill.text.record import Opinion, Span
 from opinionmill.workers.ballots import tags_of

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import orjson
 import sqlalchemy as sa
 
-from opinionmill.cluster.desk import Assignment, Outcome
+from opinionmill.cluster.job_runner import Assignment, Outcome
 from opinionmill.master import recipe
 from opinionmill.master.agreement import Tally, vocabulary
 from opinionmill.master.plan import Plan

@@ -4,25 +4,25 @@ from importlib import import_module
 from typing import Protocol, Self
 
 from opinionmill.errors import InputError
-from opinionmill.text.lesson import Lesson, State
 from opinionmill.text.tagged import Tagged
 from opinionmill.text.tokens import Tokens
+from opinionmill.text.training_set import State, TrainingSet
 
 _CLASSES = {
     "lhmm": "hmm.learner.LexicalizedHmm",
     "baseline": "hmm.baseline.RuleBaseline",
-    "compact": "neural.compact.Compact",
-    "encoder": "neural.encoder.Encoder",
-    "transformer": "neural.transformer.Transformer",
+    "compact": "neural.frontends.compact.Compact",
+    "encoder": "neural.frontends.encoder.Encoder",
+    "transformer": "neural.frontends.transformer.Transformer",
 }
 DEFAULT_LEARNER = "compact"
 
 
 class Learner(Protocol):
-    """A trained tagger. The same lesson gives the same arrays."""
+    """A trained tagger. The same training set gives the same arrays."""
 
     @classmethod
-    def fit(cls, lesson: Lesson, variant: str | None) -> Self:
+    def fit(cls, training_set: TrainingSet, variant: str | None) -> Self:
         """Train. `variant` is what follows the colon in a name such as `transformer:FOLDER`."""
 
     def predict(self, tokens: Tokens) -> Tagged: ...

@@ -10,12 +10,12 @@ import numpy as np
 
 from opinionmill.errors import InputError, ModelFileError
 from opinionmill.formats import container
-from opinionmill.formats.atomic import replacing
-from opinionmill.formats.cells import as_text
-from opinionmill.formats.language import not_english
-from opinionmill.formats.streams import LONGEST_REVIEW, too_long
-from opinionmill.hmm.pruning import without_other_models
+from opinionmill.formats.tables.cells import as_text
+from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
 from opinionmill.model.learner import Learner, learner_class
+from opinionmill.model.pruning import without_other_models
+from opinionmill.system.atomic import replacing
+from opinionmill.text.language import not_english
 from opinionmill.text.record import Opinion, Record
 from opinionmill.text.tokens import TOKENISER_VERSION, tokenise
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from opinionmill.errors import InputError
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.model.model import Model, load
 from opinionmill.text.record import Opinion, Passage, Record, Span
 from opinionmill.text.tokens import tokenise

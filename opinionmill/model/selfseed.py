@@ -4,13 +4,13 @@ import random
 from collections.abc import Sequence
 
 from opinionmill.errors import InputError
-from opinionmill.formats.labels import overlap
+from opinionmill.formats.labels.checks import overlap
 from opinionmill.model.model import load
 from opinionmill.opine.analysis import analyse, check_enough
-from opinionmill.opine.parser import parse
-from opinionmill.text.lesson import Progress
+from opinionmill.opine.syntax.spacy_parser import parse
 from opinionmill.text.record import Opinion, Record
 from opinionmill.text.tokens import tokenise
+from opinionmill.text.training_set import Progress
 
 _PARSED_CHARACTERS = 1_000_000  # the other reviews only give hit counts
 _BACKGROUND_CHARACTERS = 20_000_000

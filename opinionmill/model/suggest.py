@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from opinionmill.errors import InputError
-from opinionmill.formats.cells import as_text
-from opinionmill.formats.language import not_english
+from opinionmill.formats.tables.cells import as_text
 from opinionmill.model.model import Model, load
+from opinionmill.text.language import not_english
 from opinionmill.text.record import Passage
 from opinionmill.text.tagged import ABSENT, Tagged
 from opinionmill.text.tokens import Tokens, ranges, tokenise

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from opinionmill.formats.accounting import Account, Fate, blank_rows, row_fates
-from opinionmill.formats.reviews import Batch, Reviews
-from opinionmill.formats.writing import json_lines
+from opinionmill.formats.output.writing import json_lines
+from opinionmill.formats.reviews.accounting import Account, Fate, blank_rows, row_fates
+from opinionmill.formats.reviews.sources import Batch, Reviews
 from opinionmill.model.model import SKIPPED, Model
 from opinionmill.model.parallel import map_with_model
 

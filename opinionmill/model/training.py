@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from opinionmill import __version__
 from opinionmill.errors import InputError
-from opinionmill.formats.labelled import located_records
-from opinionmill.formats.labels import Findings, Place, place_of
-from opinionmill.formats.reviews import Source
+from opinionmill.formats.labels.any_labels import located_records
+from opinionmill.formats.labels.checks import Findings, Place, place_of
+from opinionmill.formats.reviews.sources import Source
 from opinionmill.model.learner import DEFAULT_LEARNER, learner_class
 from opinionmill.model.model import Model
-from opinionmill.text.lesson import Lesson, Progress
 from opinionmill.text.record import Opinion, Passage
 from opinionmill.text.tagged import align
+from opinionmill.text.training_set import Progress, TrainingSet
 
 
 def train(
@@ -70,8 +70,8 @@ def fit(
     examples = align([*seed, *discoveries])
     if not len(examples.triplets):
         raise InputError("The seed holds no opinion to learn from.")
-    lesson = Lesson(examples, len(seed), align(dev) if dev else None, random_seed, progress)
-    trained = learner_class(learner).fit(lesson, learner.partition(":")[2] or None)
+    training_set = TrainingSet(examples, len(seed), align(dev) if dev else None, random_seed, progress)
+    trained = learner_class(learner).fit(training_set, learner.partition(":")[2] or None)
     provenance = {
         "opinionmill": __version__,
         "seed_texts": len(seed),

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from opinionmill.neural.products import Packed, affine, pack, packable
-from opinionmill.text.compiled import compiled
+from opinionmill.neural.kernels.int16_matmul import Packed, affine, pack, packable
+from opinionmill.system.compiled import compiled
 
 Backward = Callable[[np.ndarray], np.ndarray]
 

@@ -8,17 +8,17 @@ from typing import ClassVar, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from opinionmill.neural.calibration import AFTER_FINE_TUNING, UNCHANGED, calibrated, fit_calibration
-from opinionmill.neural.decoding import Beliefs, believe, decode
-from opinionmill.neural.heads import loss_gradient
+from opinionmill.neural.heads.calibration import AFTER_FINE_TUNING, UNCHANGED, calibrated, fit_calibration
+from opinionmill.neural.heads.decoding import Predictions, decode, forward
+from opinionmill.neural.heads.pairs import word_cues
+from opinionmill.neural.heads.scores import loss_gradient
 from opinionmill.neural.layers import Weights
-from opinionmill.neural.optimiser import Adam
-from opinionmill.neural.pairs import word_cues
-from opinionmill.neural.schedule import Schedule, longest_first
-from opinionmill.neural.targets import Scheme, Targets, labelled_targets
-from opinionmill.text.lesson import Lesson, State
+from opinionmill.neural.training.optimiser import Adam
+from opinionmill.neural.training.schedule import Schedule, longest_first
+from opinionmill.neural.training.targets import Scheme, Targets, labelled_targets
 from opinionmill.text.tagged import Tagged, blank_triplets
 from opinionmill.text.tokens import Tokens, ranges
+from opinionmill.text.training_set import State, TrainingSet
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,15 +69,17 @@ class Network(ABC):
         """Prepare the front end for these texts."""
 
     @classmethod
-    def fit(cls, lesson: Lesson, variant: str | None) -> Self:
-        rng, examples = np.random.default_rng(lesson.random_seed), lesson.examples
+    def fit(cls, training_set: TrainingSet, variant: str | None) -> Self:
+        rng, examples = np.random.default_rng(training_set.random_seed), training_set.examples
         scheme = Scheme.of(examples)
         network = cls.start(scheme, rng, variant)
-        batches = cls.schedule.batches(np.diff(examples.tokens.sentence_starts), lesson.seed_sentences, rng)
+        batches = cls.schedule.batches(
+            np.diff(examples.tokens.sentence_starts), training_set.seed_sentences, rng
+        )
         targets = labelled_targets(examples, scheme)
         for step in network.learn(examples.tokens, targets, batches, cls.schedule.rate, rng):
-            lesson.progress(step, len(batches))
-        return network.finished(lesson.dev, AFTER_FINE_TUNING)
+            training_set.progress(step, len(batches))
+        return network.finished(training_set.dev, AFTER_FINE_TUNING)
 
     def finished(self, dev: Tagged | None, calibration: tuple[float, float]) -> Self:
         """The network as its file will hold it, calibrated on `dev` where there is one."""
@@ -112,19 +114,19 @@ class Network(ABC):
         """A function that spends the gradients at a given rate."""
         return Adam(self.weights).step
 
-    def beliefs(self, tokens: Tokens) -> Iterator[tuple[Batch, Beliefs]]:
+    def predictions(self, tokens: Tokens) -> Iterator[tuple[Batch, Predictions]]:
         read, cues = self.reader(tokens), word_cues(tokens.words)[tokens.ids]
         lengths = np.diff(tokens.sentence_starts)
         for sentences in longest_first(np.arange(len(lengths)), lengths, self.batch_tokens):
             batch = Batch.of(tokens, sentences)
             hidden, _ = read(batch, None)
-            yield batch, believe(self.weights, self.scheme, hidden, cues[batch.places], batch.bounds)
+            yield batch, forward(self.weights, self.scheme, hidden, cues[batch.places], batch.bounds)
 
     def predict(self, tokens: Tokens) -> Tagged:
         parts = []
-        for batch, beliefs in self.beliefs(tokens):
+        for batch, predictions in self.predictions(tokens):
             shifts = tokens.sentence_starts[batch.sentences] - batch.bounds[:-1]
-            parts.append(decode(beliefs, batch.sentences, shifts, self.least_chance))
+            parts.append(decode(predictions, batch.sentences, shifts, self.least_chance))
         triplets = parts[0] if len(parts) == 1 else np.concatenate([blank_triplets(0), *parts])
         triplets = triplets[np.argsort(triplets["sentence"], kind="stable")]
         triplets["confidence"] = calibrated(triplets["confidence"], self.calibration)

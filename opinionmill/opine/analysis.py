@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from opinionmill.errors import InputError
-from opinionmill.opine.candidates import find_candidates
-from opinionmill.opine.features import ExplicitFeature, find_features
-from opinionmill.opine.hits import Corpus
+from opinionmill.opine.features.explicit import ExplicitFeature, find_features
+from opinionmill.opine.features.hits import Corpus
+from opinionmill.opine.features.mentions import Chunker, Mention
 from opinionmill.opine.meanings import singular
-from opinionmill.opine.mentions import Chunker, Mention
-from opinionmill.opine.orientation import orient
-from opinionmill.opine.parse import Parse
-from opinionmill.opine.rules import Rule
-from opinionmill.opine.selection import orientations, polarities, select
-from opinionmill.opine.words import EMPTY_NOUNS, KEYWORDS, LEXICON_AMENDMENTS
-from opinionmill.text.lexicon import opinion_lexicon
+from opinionmill.opine.opinions.candidates import find_candidates
+from opinionmill.opine.opinions.orientation import orient
+from opinionmill.opine.opinions.selection import orientations, polarities, select
+from opinionmill.opine.syntax.dependencies import Parse
+from opinionmill.opine.syntax.rules import Rule
+from opinionmill.opine.syntax.word_classes import EMPTY_NOUNS, KEYWORDS, LEXICON_AMENDMENTS
+from opinionmill.text.lexical.lexicon import opinion_lexicon
 from opinionmill.text.tagged import ABSENT, Tagged, blank_triplets
 from opinionmill.text.tokens import Tokens, tokenise
 

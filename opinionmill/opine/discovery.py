@@ -6,15 +6,15 @@ from dataclasses import asdict, dataclass, field
 import orjson
 
 from opinionmill.errors import InputError
-from opinionmill.formats.accounting import Account, Fate
-from opinionmill.formats.atomic import replacing
-from opinionmill.formats.reviews import Source, read_reviews
+from opinionmill.formats.reviews.accounting import Account, Fate
+from opinionmill.formats.reviews.sources import Source, read_reviews
 from opinionmill.opine.analysis import analyse, check_enough
-from opinionmill.opine.parser import parse
 from opinionmill.opine.summary import Feature, feature_tree
-from opinionmill.text.lesson import Progress
+from opinionmill.opine.syntax.spacy_parser import parse
+from opinionmill.system.atomic import replacing
 from opinionmill.text.record import Passage, Record
 from opinionmill.text.tokens import tokenise
+from opinionmill.text.training_set import Progress
 
 MOST_CHARACTERS = 150_000_000  # of reviews, and of background text: about 25M words, and 10 GB of memory
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import cast
 
-from opinionmill.text import wordnet
+from opinionmill.text.lexical import wordnet
 
 Word = tuple[str, str]  # a spelling, and its part of speech as WordNet names it
 

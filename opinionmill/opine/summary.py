@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from opinionmill.opine.analysis import Analysis
-from opinionmill.opine.implicit import opinion_clusters
-from opinionmill.opine.strength import strengths
+from opinionmill.opine.features.implicit import opinion_clusters
+from opinionmill.opine.opinions.strength import strengths
 from opinionmill.text.record import Passage, Polarity
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, tee
 
-from opinionmill.formats.reviews import Review
+from opinionmill.formats.reviews.sources import Review
 from opinionmill.model.model import Model
 from opinionmill.model.parallel import map_with_model
 from opinionmill.text.record import Opinion

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from opinionmill.report.chance import FEW_MENTIONS, FEW_REVIEWS
-from opinionmill.report.products import Product
-from opinionmill.report.summary import Summary
-from opinionmill.report.timeline import Change, Timeline
-from opinionmill.report.topics import ANYTHING, is_specific
+from opinionmill.report.statistics.products import Product
+from opinionmill.report.statistics.significance import FEW_MENTIONS, FEW_REVIEWS
+from opinionmill.report.statistics.summary import Summary
+from opinionmill.report.statistics.timeline import Change, Timeline
+from opinionmill.report.topics.assignment import ANYTHING, is_specific
 from opinionmill.report.wording import SIDE_NOUNS, counted, fraction, listed, percent, quoted
 from opinionmill.text.printing import printable
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from opinionmill.opine.strength import strengths
+from opinionmill.opine.opinions.strength import strengths
 from opinionmill.report.entries import Entry
 from opinionmill.report.phrases import plain_phrase, quoted_start
-from opinionmill.report.terms import plain_term
+from opinionmill.report.topics.terms import plain_term
 from opinionmill.text.record import Opinion, Passage, Polarity
 from opinionmill.text.tokens import tokenise
 

@@ -11,20 +11,20 @@ import numpy as np
 import orjson
 
 from opinionmill.errors import InputError
-from opinionmill.formats.accounting import Account
-from opinionmill.formats.atomic import replacing
-from opinionmill.formats.reviews import Source, read_reviews
-from opinionmill.formats.writing import check_output
+from opinionmill.formats.output.writing import check_output
+from opinionmill.formats.reviews.accounting import Account
+from opinionmill.formats.reviews.sources import Source, read_reviews
 from opinionmill.model.model import Model, load
 from opinionmill.report.entries import Entry, read_entries
 from opinionmill.report.findings import Finding, find
 from opinionmill.report.mentions import Mention, find_mentions
-from opinionmill.report.page import render
-from opinionmill.report.sheet import Sheet, read_sheet
-from opinionmill.report.stars import rating_scale
-from opinionmill.report.summary import Summary, summarise
+from opinionmill.report.page.render import render
+from opinionmill.report.statistics.stars import rating_scale
+from opinionmill.report.statistics.summary import Summary, summarise
 from opinionmill.report.tables import TABLES, Row, write_csv
-from opinionmill.report.topics import assign_topics
+from opinionmill.report.topics.assignment import assign_topics
+from opinionmill.report.topics.term_sheet import Sheet, read_sheet
+from opinionmill.system.atomic import replacing
 
 StrPath = str | os.PathLike[str]
 

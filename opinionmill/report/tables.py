@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from opinionmill.formats.cells import csv_bytes
-from opinionmill.report.chance import Share
-from opinionmill.report.grid import SIDES
+from opinionmill.formats.tables.cells import csv_bytes
+from opinionmill.report.statistics.significance import Share
+from opinionmill.report.statistics.topic_matrix import SIDES
 from opinionmill.text.record import POLARITIES
 
 if TYPE_CHECKING:

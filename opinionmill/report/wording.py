@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from opinionmill.report.chance import Share
+from opinionmill.report.statistics.significance import Share
 
 SIDE_NOUNS = {"negative": "complaints", "positive": "praise"}
 

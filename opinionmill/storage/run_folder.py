@@ -8,8 +8,8 @@ from uuid import UUID
 
 from filelock import FileLock, Timeout
 
-from opinionmill.formats.atomic import replacing
 from opinionmill.storage.settings import private_folder
+from opinionmill.system.atomic import replacing
 
 # Where the model was asked for; and, while the run is hosted, the addresses of its broker and Flower.
 Note = Literal["output", "broker", "flower"]

@@ -6,7 +6,7 @@ import unicodedata
 
 import numpy as np
 
-from opinionmill.text.compiled import compiled
+from opinionmill.system.compiled import compiled
 
 # A FILLER adds nothing to a word but belongs to its span: accents, skin tones, the rest of an entity.
 UNSEEN, SPACE, NEWLINE, FILLER, LOWER, UPPER, DIGIT, SYMBOL = range(8)

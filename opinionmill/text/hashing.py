@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from opinionmill.text.compiled import compiled, inlined
+from opinionmill.system.compiled import compiled, inlined
 
 WHOLE, SHAPE, INITIAL, SUFFIX = range(4)  # columns of `spelling_keys`; SUFFIX is the first of several
 LONGEST_SUFFIX = 4

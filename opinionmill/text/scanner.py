@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from opinionmill.system.compiled import compiled, inlined
 from opinionmill.text.characters import DIGIT, FILLER, LOWER, NEWLINE, SPACE, SYMBOL, UPPER
-from opinionmill.text.compiled import compiled, inlined
 
 LOWER_CASE, CAPITALISED, ALL_CAPITALS = range(3)
 GLUED, SPACED, NEW_LINE = range(3)  # what stands before a token

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opinionmill.text.compiled import compiled, inlined
+from opinionmill.system.compiled import compiled, inlined
 from opinionmill.text.scanner import CAPITALISED, GLUED, NEW_LINE
 
 LONGEST_SENTENCE = 100  # tokens; a longer one is split, at a comma where it has one

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from opinionmill.cluster.desk import Assignment, Outcome
+from opinionmill.cluster.job_runner import Assignment, Outcome
 from opinionmill.model.model import Model
 from opinionmill.model.score import headline, score
 from opinionmill.model.training import fit

@@ -12,9 +12,9 @@ from benchmarks.faults import disturbed_run, freeze_at_work, sample_intake
 from benchmarks.rig import SAMPLE, Rig, can_mount, pid_of, postgres_folder, wait_until
 from opinionmill.cluster.supervisor import own_command
 from opinionmill.errors import OutageError, RunError
-from opinionmill.master.api import prepare
 from opinionmill.master.plan import Plan
 from opinionmill.model.training import passages
+from opinionmill.runs.api import prepare
 from opinionmill.storage import jobs, runs
 
 

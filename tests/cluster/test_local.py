@@ -19,8 +19,8 @@ import opinionmill
 from benchmarks.rig import SAMPLE, Rig, pid_of, wait_until
 from opinionmill.cli import main
 from opinionmill.cluster.supervisor import own_command
-from opinionmill.master.api import disagreements, discoveries
-from opinionmill.master.client import Client
+from opinionmill.runs.api import disagreements, discoveries
+from opinionmill.runs.client import Client
 from opinionmill.storage import runs
 
 LABELS = ["--seed", str(SAMPLE / "seed.jsonl"), "--dev", str(SAMPLE / "dev.jsonl")]

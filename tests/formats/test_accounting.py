@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 
 import opinionmill
-from opinionmill.formats.accounting import Account, Fate, _Seen
-from opinionmill.formats.language import not_english
-from opinionmill.formats.reviews import read_reviews
+from opinionmill.formats.reviews.accounting import Account, Fate, _Seen
+from opinionmill.formats.reviews.sources import read_reviews
+from opinionmill.text.language import not_english
 from opinionmill.text.tokens import tokenise
 
 LONG = "The battery lasts two days, and the screen is bright. " * 2

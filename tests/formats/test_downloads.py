@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from opinionmill.errors import UnavailableError
-from opinionmill.formats import downloads
+from opinionmill.system import downloads
 
 
 @pytest.fixture(autouse=True)

@@ -12,9 +12,9 @@ import pytest
 
 from opinionmill.errors import InputError, ModelFileError
 from opinionmill.formats import container
-from opinionmill.formats.accounting import Account
-from opinionmill.formats.reviews import read_reviews
-from opinionmill.formats.writing import json_lines
+from opinionmill.formats.output.writing import json_lines
+from opinionmill.formats.reviews.accounting import Account
+from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.model.training import passages
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 80))

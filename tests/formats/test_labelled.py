@@ -5,8 +5,8 @@ import pytest
 
 import opinionmill
 from opinionmill.errors import InputError
-from opinionmill.formats.labelled import labelled_records, read_labelled
-from opinionmill.formats.writing import write_sheet
+from opinionmill.formats.labels.any_labels import labelled_records, read_labelled
+from opinionmill.formats.output.writing import write_sheet
 from opinionmill.model.training import passages
 
 SEED = Path(opinionmill.__file__).parent / "sample" / "seed.jsonl"

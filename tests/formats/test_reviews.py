@@ -11,10 +11,10 @@ from arro3.core import Array, DataType, Table
 from arro3.io import write_parquet
 
 from opinionmill.errors import InputError
-from opinionmill.formats.cells import as_rating
-from opinionmill.formats.dates import as_date
-from opinionmill.formats.reviews import read_reviews
-from opinionmill.formats.streams import LONGEST_REVIEW
+from opinionmill.formats.reviews.sources import read_reviews
+from opinionmill.formats.tables.cells import as_rating
+from opinionmill.formats.tables.dates import as_date
+from opinionmill.formats.tables.streams import LONGEST_REVIEW
 
 HEADER = ["Review ID", "Branch", "Stars", "Date", "Comment", "Owner Reply"]
 REPLY = "Thank you for taking the time to write to us, and we do hope that you will come back to us soon."

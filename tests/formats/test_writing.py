@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from opinionmill.errors import InputError, OpinionmillError
-from opinionmill.formats.highlighting import highlighted
-from opinionmill.formats.reviews import read_reviews
-from opinionmill.formats.tables import read_rows
-from opinionmill.formats.writing import check_output, write_records
+from opinionmill.formats.output.highlighting import highlighted
+from opinionmill.formats.output.writing import check_output, write_records
+from opinionmill.formats.reviews.sources import read_reviews
+from opinionmill.formats.tables.any_table import read_rows
 
 
 def opinion(text, aspect, words, polarity):

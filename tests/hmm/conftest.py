@@ -3,7 +3,7 @@ from importlib.resources import files
 
 import pytest
 
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 
 POLARITIES = {"+": "positive", "-": "negative", "=": "neutral"}
 

@@ -5,11 +5,11 @@ import pytest
 
 from benchmarks.rig import SAMPLE
 from opinionmill.errors import InputError
-from opinionmill.master import pool
-from opinionmill.master.intake import take_in
 from opinionmill.master.plan import Plan
-from opinionmill.master.pool import gather
 from opinionmill.model.training import passages
+from opinionmill.runs import pool
+from opinionmill.runs.intake import take_in
+from opinionmill.runs.pool import gather
 
 SEED = passages(SAMPLE / "seed.jsonl")
 MANY = [f"Picture {number} is fine." for number in range(9000)]

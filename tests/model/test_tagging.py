@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import opinionmill
 from opinionmill.cli import main
 from opinionmill.errors import InputError
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.model import suggest
 
 SAMPLE = Path(opinionmill.__file__).parent / "sample"

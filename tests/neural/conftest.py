@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import opinionmill
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 
 SAMPLE = Path(opinionmill.__file__).parent / "sample"
 

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax, logsumexp
 
-from opinionmill.neural import heads, layers
-from opinionmill.neural.compact import Compact
-from opinionmill.neural.encoder import Encoder
+from opinionmill.neural import layers
+from opinionmill.neural.frontends.compact import Compact
+from opinionmill.neural.frontends.encoder import Encoder
+from opinionmill.neural.heads.pairs import word_cues
+from opinionmill.neural.heads.scores import link_scores, loss_gradient, span_vectors
 from opinionmill.neural.layers import linear
 from opinionmill.neural.network import Batch
-from opinionmill.neural.pairs import word_cues
-from opinionmill.neural.targets import DETAILS, Scheme, labelled_targets
+from opinionmill.neural.training.targets import DETAILS, Scheme, labelled_targets
 from opinionmill.text.tagged import align
 
 FROM, TO = np.array([0, 0, 0, 1, 1, 0, 0, 2, 2]), np.array([0, 0, 1, 1, 0, 0, 2, 2, 0])
@@ -29,8 +30,8 @@ def loss(network, hidden, cues, targets):
     allowed = np.where(targets.tags > 0, scores, -1e9)
     cuts = targets.bounds[1:-1]
     total = sum(map(log_total, np.split(scores, cuts))) - sum(map(log_total, np.split(allowed, cuts)))
-    vectors, _ = heads.span_vectors(hidden, spans)
-    links, _ = heads.link_scores(weights, vectors, spans, network.scheme.pairs(spans), cues)
+    vectors, _ = span_vectors(hidden, spans)
+    links, _ = link_scores(weights, vectors, spans, network.scheme.pairs(spans), cues)
     total -= (log_softmax(links.astype(float), axis=1) * targets.links).sum()
     for column, (name, _) in enumerate(DETAILS):
         known = np.flatnonzero(targets.details[:, column] >= 0)
@@ -55,7 +56,7 @@ def test_every_gradient_matches_finite_differences(learner, seed, monkeypatch):
     assert targets.partial.any()
 
     hidden, backward = read(batch, np.random.default_rng(1))
-    backward(heads.loss_gradient(network.weights, scheme, hidden, cues, targets))
+    backward(loss_gradient(network.weights, scheme, hidden, cues, targets))
     assert set(network.weights.gradients) == set(network.weights)
     for name, gradient in network.weights.gradients.items():
         rows, original, losses = network.weights.touched_rows.get(name, ...), network.weights[name].copy(), []

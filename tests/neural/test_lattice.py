@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from opinionmill.neural import lattice
+from opinionmill.neural.heads import lattice
 
 _SPAN = "1|23*4|5|67*8"
 
@@ -28,7 +28,7 @@ def test_the_lattice_agrees_with_brute_force(seed):
     expected = np.zeros(scores.shape)
     for path, _, score in paths:
         expected[np.arange(len(path)), path] += np.exp(score) / total
-    tags = lattice.marginals(lattice.odds_of(scores), bounds)
+    tags = lattice.marginals(lattice.potentials(scores), bounds)
     np.testing.assert_allclose(tags, expected, atol=1e-5)
 
     spans = lattice.best_spans(scores, bounds, 0.5)

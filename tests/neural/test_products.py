@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from opinionmill.neural.products import affine, pack
+from opinionmill.neural.kernels.int16_matmul import affine, pack
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,15 @@ import sys
 import numpy as np
 import pytest
 
-from opinionmill.opine import parser
-from opinionmill.opine.assessor import NO, UNKNOWN, YES, binary_pmi
-from opinionmill.opine.discriminators import count_hits
-from opinionmill.opine.hits import Corpus
-from opinionmill.opine.implicit import implicit_feature, opinion_clusters
-from opinionmill.opine.neighbours import lexical_relations
-from opinionmill.opine.relaxation import Relation, linked, relax
-from opinionmill.opine.strength import strengths
-from opinionmill.opine.words import KEYWORDS
+from opinionmill.opine.features.assessor import NO, UNKNOWN, YES, binary_pmi
+from opinionmill.opine.features.discriminators import count_hits
+from opinionmill.opine.features.hits import Corpus
+from opinionmill.opine.features.implicit import implicit_feature, opinion_clusters
+from opinionmill.opine.opinions.neighbours import lexical_relations
+from opinionmill.opine.opinions.relaxation import Relation, linked, relax
+from opinionmill.opine.opinions.strength import strengths
+from opinionmill.opine.syntax import spacy_parser
+from opinionmill.opine.syntax.word_classes import KEYWORDS
 from opinionmill.text.tokens import tokenise
 
 SURE, UNSURE = [0.98, 0.01, 0.01], [0.34, 0.33, 0.33]
@@ -27,10 +27,10 @@ def judged(text, *phrases):
 
 
 def test_the_parse_does_not_depend_on_the_number_of_processes(camera_reviews, monkeypatch):
-    monkeypatch.setattr(parser, "_CHUNK_SENTENCES", 5)
+    monkeypatch.setattr(spacy_parser, "_CHUNK_SENTENCES", 5)
     tokens, steps = tokenise(camera_reviews[:40]), []
-    alone = parser.parse(tokens, jobs=1)
-    shared = parser.parse(tokens, jobs=2, progress=lambda done, total: steps.append(done / total))
+    alone = spacy_parser.parse(tokens, jobs=1)
+    shared = spacy_parser.parse(tokens, jobs=2, progress=lambda done, total: steps.append(done / total))
     assert np.array_equal(alone.heads, shared.heads) and np.array_equal(alone.tags, shared.tags)
     assert len(steps) > 2 and steps[-1] == 1
 
@@ -127,7 +127,6 @@ def test_scales_in_the_text_reorder_words_and_the_better_supported_wins():
 
 
 def test_clusters_and_strength_load_no_parser():
-    code = (
-        "import sys, opinionmill.opine.implicit, opinionmill.opine.strength; sys.exit('spacy' in sys.modules)"
-    )
+    code = "import sys, opinionmill.opine.features.implicit, opinionmill.opine.opinions.strength;"
+    code += "sys.exit('spacy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from opinionmill import make_report
-from opinionmill.report import quotes
+from opinionmill.report.page import quotes
 
 HOSTILE = "</script><script>document.title='run'</script><img src=x onerror=\"document.title='run'\"><!--"
 

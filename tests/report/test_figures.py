@@ -3,12 +3,12 @@ import pytest
 from scipy import stats
 
 from opinionmill import make_report
-from opinionmill.report.chance import Share, discoveries
-from opinionmill.report.grid import Grid
-from opinionmill.report.products import compare_products
-from opinionmill.report.stars import rating_scale, weigh_stars
-from opinionmill.report.timeline import make_timeline
-from opinionmill.report.topics import ANYTHING
+from opinionmill.report.statistics.products import compare_products
+from opinionmill.report.statistics.significance import Share, discoveries
+from opinionmill.report.statistics.stars import rating_scale, weigh_stars
+from opinionmill.report.statistics.timeline import make_timeline
+from opinionmill.report.statistics.topic_matrix import Grid
+from opinionmill.report.topics.assignment import ANYTHING
 
 START = np.datetime64("2023-01-01")
 

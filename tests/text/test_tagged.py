@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import opinionmill
-from opinionmill.formats.labelled import read_labelled
+from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.text.tagged import align
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from opinionmill.text import wordnet
-from opinionmill.text.pos import PARTS_OF_SPEECH, parts_of_speech
+from opinionmill.text.lexical import wordnet
+from opinionmill.text.lexical.pos import PARTS_OF_SPEECH, parts_of_speech
 from opinionmill.text.tokens import tokenise
 
 

@@ -1,0 +1,146 @@
+"""Where a process does one job at a time: claim it, keep its lease alive, and record how it went."""
+
+import errno
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from opinionmill.cluster.eligibility import objection
+from opinionmill.errors import OpinionmillError, OutageError
+from opinionmill.storage import contents, jobs
+from opinionmill.storage.database import Database
+from opinionmill.storage.live import Live, Presence
+from opinionmill.storage.runs import Run
+from opinionmill.storage.settings import lease_seconds, without_passwords
+
+log = logging.getLogger(__name__)
+_CHECK_SECONDS = 2  # between looks at whether a long job is still wanted
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """A job, and what a task may use to do it. A task only reads: its `Outcome` does the writing."""
+
+    job: jobs.Job
+    run: Run
+    database: Database
+    live: Live
+    progress: Callable[[int, int], None]
+
+    def known_hashes(self, shard: int) -> set[int]:
+        """The hashes of a shard's sentences that earlier rounds stored."""
+        run, read = self.run, self.database.read
+        return self.live.known_hashes(
+            run.token,
+            run.round,
+            shard,
+            lambda: read(contents.discovered_hashes, run.id, shard, run.round - 1),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """`summary` is for Flower and the log, and `result` for the master. `save` runs with the job's end."""
+
+    summary: str
+    result: Any = None
+    save: Callable[[sa.Connection], None] = lambda connection: None
+
+
+Task = Callable[[Assignment], Outcome]
+
+
+class _Abandoned(BaseException):
+    """Unwinds a job that is no longer wanted here, through any `except Exception` on the way."""
+
+
+class Desk:
+    def __init__(self, presence: Presence, database: Database, live: Live) -> None:
+        self.presence = presence
+        self.database = database
+        self.live = live
+        self.leaving = threading.Event()
+        database.on_outage = self.report_trouble
+
+    def report_trouble(self, cause: str | None) -> None:
+        if cause != self.presence.trouble:
+            log.warning("%s", cause or "Back at work.")
+        self.presence.trouble = cause
+
+    def beat_for_ever(self) -> None:
+        lease = lease_seconds()
+        while True:
+            with suppress(OutageError):
+                self.live.announce(self.presence, lease / 2)
+            time.sleep(min(0.5, lease / 10))
+
+    def do(self, job_id: int, task: Task, on_progress: Callable[[float], None]) -> str:
+        """Do a job unless it is done, taken or not for this process. Returns what happened, in words."""
+        self.presence.job, self.presence.progress = job_id, 0.0
+        try:
+            if not (found := self.database.read(jobs.wanted, job_id)):
+                return "skipped: no longer needed"
+            job, run = found
+            if reason := objection(self.presence, job, run.version):
+                return f"declined: {reason}"
+            if not self.database.write(jobs.claim, job.id, self.presence.name):
+                return "skipped: another process has it"
+            return self._attempt(
+                Assignment(job, run, self.database, self.live, self._watcher(job, on_progress)), task
+            )
+        finally:
+            self.presence.job = None
+
+    def _attempt(self, assignment: Assignment, task: Task) -> str:
+        job, me, write = assignment.job, self.presence.name, self.database.write
+        started = time.monotonic()
+        try:
+            outcome = task(assignment)
+            kept = write(jobs.finish, job.id, me, time.monotonic() - started, outcome.result, outcome.save)
+        except _Abandoned:
+            write(jobs.give_back, job.id, me)
+            return "given back"
+        except Exception as error:
+            if _is_full_disk(error):
+                self.report_trouble(f"The disk of {me} is full.")
+                write(jobs.give_back, job.id, me)
+                return "given back: the disk is full"
+            cause = str(error) if isinstance(error, OpinionmillError) else f"{type(error).__name__}: {error}"
+            cause = without_passwords(cause.encode(errors="replace").decode().replace("\0", ""))[:2000]
+            log.exception("%s failed", job.name)
+            write(jobs.fail, job, me, cause)
+            raise OpinionmillError(cause) from None
+        self.report_trouble(None)
+        if not self.database.read(jobs.any_unfinished, assignment.run):
+            self.live.wake_master()
+        return outcome.summary if kept else "discarded: another process finished first"
+
+    def _watcher(self, job: jobs.Job, on_progress: Callable[[float], None]) -> Callable[[int, int], None]:
+        checked = time.monotonic()
+
+        def progress(done: int, total: int) -> None:
+            nonlocal checked
+            self.presence.progress = min(done / max(total, 1), 1.0)
+            if self.leaving.is_set():
+                raise _Abandoned
+            if time.monotonic() - checked > _CHECK_SECONDS:
+                on_progress(self.presence.progress)
+                if not self.database.read(jobs.wanted, job.id):
+                    raise _Abandoned
+                checked = time.monotonic()
+
+        return progress
+
+
+def _is_full_disk(error: BaseException | None) -> bool:
+    while error is not None:
+        if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+            return True
+        error = error.__cause__
+    return False

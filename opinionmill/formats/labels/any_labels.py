@@ -1,0 +1,134 @@
+"""Labelled texts in any of their formats, checked. A file's first lines tell which it is."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from opinionmill.errors import InputError
+from opinionmill.formats.labels import hu_liu, inline, triplets
+from opinionmill.formats.labels.checks import Findings, Located, checked_opinions
+from opinionmill.formats.labels.label_sheet import read_sheet
+from opinionmill.formats.labels.semeval import read_semeval
+from opinionmill.formats.reviews.sources import Source, paths_of
+from opinionmill.formats.tables.any_table import (
+    DELIMITED,
+    SUFFIXES,
+    files_in,
+    rows_of,
+    text_of,
+    with_first_block,
+)
+from opinionmill.formats.tables.cells import as_text
+from opinionmill.formats.tables.delimited import has_header
+from opinionmill.formats.tables.header_row import TOP
+from opinionmill.formats.tables.json_rows import cause, json_values, parse_json
+from opinionmill.formats.tables.streams import LONGEST_REVIEW, name_of, split_lines, suffix_of
+from opinionmill.text.record import Passage, Record
+
+_Parser = Callable[[str, Callable[[str], None]], Record | None]  # of a line, with a way to remark on it
+
+
+def read_labelled(path: str | os.PathLike[str]) -> list[Record]:
+    return labelled_records(path)
+
+
+def labelled_records(source: Source) -> list[Record]:
+    """From a file, a folder, several of those, or records. One InputError lists every bad line."""
+    return [record for _, record in located_records(source)]
+
+
+def labelled_files(paths: Iterable[Path]) -> list[Path]:
+    return files_in(paths, (*SUFFIXES, ".xml"))
+
+
+def located_records(source: Source) -> list[Located]:
+    findings = Findings()
+    if (paths := paths_of(source)) is None:
+        records = list(_given(enumerate(source, 1), "record", findings))  # type: ignore[arg-type]
+    else:
+        records = [each for path in labelled_files(paths) for each in _read(path, findings)]
+    for where, record in records:
+        with findings.at(where):
+            if len(record["text"]) > LONGEST_REVIEW:
+                raise ValueError(f"longer than the limit of {LONGEST_REVIEW:,} characters for a review")
+    findings.settle()
+    if paths and not records:
+        raise InputError(f"There is no labelled text in {', '.join(map(name_of, paths))}.")
+    return records
+
+
+def _read(path: Path, findings: Findings) -> Iterable[Located]:
+    file = name_of(path)
+    first, blocks, packed = with_first_block(path)
+    if packed or suffix_of(path) in DELIMITED:
+        return read_sheet(rows_of(path, first, blocks), file, findings)
+    pieces = list(text_of(blocks, file))
+    lines = split_lines(pieces, file)
+    top = list(islice((line for line in split_lines(pieces, file) if line.strip()), TOP))
+    start = "".join(top[:2]).lstrip()
+    parse: _Parser
+    if not top:
+        return []
+    if start.startswith(("<?xml", "<sentences", "<Reviews")):
+        return read_semeval(pieces, file, findings)
+    if (start.startswith("[") and start[1:].lstrip().startswith("{")) or top[0].strip() == "{":
+        return _given(json_values(iter(pieces), file), f"{file}, record", findings)
+    if 2 * sum(line.lstrip().startswith("{") for line in top) >= len(top):
+        parse = _parse_record
+    elif any(triplets.MARK in line for line in top):
+        parse = lambda line, remark: triplets.parse_triplets(line)  # noqa: E731
+    elif any(inline.TAG.search(line) for line in top):
+        parse = inline.parse_inline
+    elif any(hu_liu.LINE.match(line) for line in top):
+        parse = hu_liu.parse_hu_liu
+    elif has_header(top):
+        return read_sheet(rows_of(path, b"", (piece.encode() for piece in pieces), "utf-8"), file, findings)
+    else:
+        raise InputError(
+            f"{file} holds no labels that can be read. The formats are: records (JSON Lines), a sheet, Jin & "
+            "Ho's inline tags, ASTE, DMASTE, SemEval XML and Hu & Liu's. `opinionmill suggest` makes a sheet."
+        )
+    return _by_line(lines, parse, file, findings)
+
+
+def _by_line(lines: Iterable[str], parse: _Parser, file: str, findings: Findings) -> Iterator[Located]:
+    for number, line in enumerate(lines, 1):
+        where, record = f"{file}, line {number}", None
+        if line.strip():
+            with findings.at(where):
+                record = parse(line.rstrip(), partial(findings.remark, where))
+        if record:
+            yield where, record
+
+
+def _given(values: Iterable[tuple[int, Any]], noun: str, findings: Findings) -> Iterator[Located]:
+    for number, value in values:
+        with findings.at(where := f"{noun} {number}"):
+            yield where, _checked(value)
+
+
+def _parse_record(line: str, remark: Callable[[str], None]) -> Record:
+    try:
+        value = parse_json(line)
+    except ValueError as error:
+        raise ValueError(f"not valid JSON ({cause(error)})") from error
+    return _checked(value)
+
+
+def _checked(value: Any) -> Record:
+    record: Record = {**_passage(value)}
+    if value.get("id") is not None:
+        record["id"] = as_text(value["id"])
+    if isinstance(value.get("title"), dict):
+        record["title"] = _passage(value["title"])
+    return record
+
+
+def _passage(value: Any) -> Passage:
+    if not isinstance(value, dict):
+        raise ValueError(f'expected an object with "text" and "opinions", not {str(value)[:40]!r}')
+    opinions = checked_opinions(value.get("text"), value.get("opinions"))
+    return {"text": value["text"], "opinions": opinions}

@@ -1,0 +1,101 @@
+"""Jin & Ho's inline tags: `I <OPINION_POS_EXP>love</OPINION_POS_EXP> the <PROD_PARTS>lens</PROD_PARTS>`.
+
+The tags say neither which entity an opinion is about nor the verdict. An opinion goes with its nearest
+entity and those listed with it, and a negation just before it reverses it.
+"""
+
+import re
+from collections.abc import Callable
+
+from opinionmill.formats.labels.checks import SENTENCE_END, Place, distance, opinion_at
+from opinionmill.text.record import Opinion, Polarity, Record
+
+TAG = re.compile(r"<(/?)(BG|(?:PROD|OPINION)_[A-Z_]+)(-[BME]OE)?>", re.IGNORECASE)
+
+_CATEGORIES = {"PROD_FEAT": "feature", "PROD_PARTS": "component", "PROD_FUNCTION": "function"}
+_OPINIONS = {f"OPINION_{sign}_{kind}" for sign in ("POS", "NEG") for kind in ("EXP", "IMP")}
+_CLAUSE_END = re.compile(r"[,;:.!?]|\b(?:and|but|though|although|because)\b", re.IGNORECASE)
+_NEGATION = re.compile(
+    r"(?:\b(?:not|no|never|hardly|cannot|without)|n ?['’]t)\b(?! only| just)", re.IGNORECASE
+)
+_LISTED = re.compile(r"[\s,]*(?:(?:and|or|&)\s+)?(?:(?:the|its|an?)\s+)?", re.IGNORECASE)
+_NEGATION_WINDOW = 5  # words
+_MOST_TAGS = 500  # in a line
+
+
+def parse_inline(line: str, remark: Callable[[str], None]) -> Record:
+    text, tagged = _untagged(line)
+    entities = [place for place, name in tagged.items() if name in _CATEGORIES]
+    opinions: list[Opinion] = []
+    used, previous_end = set(), 0
+    for place, name in tagged.items():
+        if name in _OPINIONS:
+            clause = _CLAUSE_END.split(text[previous_end : place[0]])[-1]
+            negated = _NEGATION.search(" ".join(clause.split()[-_NEGATION_WINDOW:])) is not None
+            orientation: Polarity = "positive" if "_POS_" in name else "negative"
+            polarity: Polarity = "positive" if (orientation == "positive") != negated else "negative"
+            about: list[Place | None] = [*_about(text, place, entities)]
+            for entity in about or [None]:
+                opinion = opinion_at(text, entity, place, polarity)
+                if entity and opinion["aspect"]:
+                    opinion["aspect"]["category"] = _CATEGORIES[tagged[entity]]
+                if opinion["opinion"]:
+                    opinion["opinion"].update({"orientation": orientation, "explicit": name.endswith("EXP")})
+                opinions.append(opinion)
+                used.add(entity)
+        previous_end = place[1]
+    for _ in set(entities) - used:
+        remark("An entity that no opinion is about is not used")
+    return {"text": text, "opinions": opinions}
+
+
+def _untagged(line: str) -> tuple[str, dict[Place, str]]:
+    """The text, and its tagged places in order. Hybrid tags (-BOE, -MOE, -EOE) are joined."""
+    text, at, start = "", 0, 0
+    opened: str | None = None
+    places: list[tuple[Place, str]] = []
+    for match in TAG.finditer(line):
+        closing, name, part = match[1], match[2].upper(), (match[3] or "").upper()
+        if name != "BG" and name not in _CATEGORIES and name not in _OPINIONS:
+            raise ValueError(
+                f"there is no tag {name}; choose from {', '.join([*_CATEGORIES, *sorted(_OPINIONS)])}"
+            )
+        if opened != (name if closing else None):
+            raise ValueError(
+                f"{match[0]} stands inside <{opened}>" if opened else f"{match[0]} closes nothing"
+            )
+        between = line[at : match.start()]
+        text += " " if not between and not closing and text[-1:].strip() else between
+        if closing and name != "BG":
+            if not between.strip():
+                raise ValueError(f"<{name}> holds no words")
+            first = start + len(between) - len(between.lstrip())
+            if part in ("-MOE", "-EOE") and places and places[-1][1] == name:
+                first = places.pop()[0][0]
+            places.append(((first, len(text.rstrip())), name))
+        opened, start, at = None if closing else name, len(text), match.end()
+    if opened:
+        raise ValueError(f"<{opened}> is not closed")
+    if len(places) > _MOST_TAGS:
+        raise ValueError(f"there are over {_MOST_TAGS} tags in one line; give each review its own")
+    return text + line[at:], dict(places)
+
+
+def _about(text: str, opinion: Place, entities: list[Place]) -> list[Place]:
+    def between(one: Place, other: Place) -> str:
+        return text[min(one[1], other[1]) : max(one[0], other[0]) + 1]
+
+    near = [entity for entity in entities if not SENTENCE_END.search(between(entity, opinion))]
+    if not near:
+        return []
+    costs = [(bool(_CLAUSE_END.search(between(one, opinion))), distance(one, opinion)) for one in near]
+    first = last = costs.index(min(costs))
+    while first > 0 and _LISTED.fullmatch(text, near[first - 1][1], near[first][0]) and near[first] < opinion:
+        first -= 1
+    while (
+        last + 1 < len(near)
+        and _LISTED.fullmatch(text, near[last][1], near[last + 1][0])
+        and near[last] > opinion
+    ):
+        last += 1
+    return near[first : last + 1]

@@ -1,0 +1,1 @@
+"""Any file as rows of named cells."""

@@ -1,0 +1,106 @@
+"""CSV and TSV: finding the separator, and splitting lines into cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple
+
+from opinionmill.errors import InputError
+from opinionmill.formats.tables.column_names import is_known, is_text_name
+from opinionmill.formats.tables.header_row import TOP, Line, Row, filled, find_header, named_rows
+from opinionmill.formats.tables.streams import LONGEST_LINE
+
+_SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"  # for one column, whose commas may well be unquoted
+_EVEN = 0.8
+_SAMPLE_CHARACTERS = 1_000_000
+_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's
+
+
+def delimited_rows(lines: Iterator[str], file: str) -> Iterator[Row]:
+    top = list(islice(lines, TOP))
+    separators = _NO_SEPARATOR + _SEPARATORS
+    if top and (hint := _HINT.fullmatch(top[0])) and hint[1] in _SEPARATORS:
+        separators, top[0] = hint[1], "\n"
+    best = max(
+        (_tried(top, separator) for separator in separators), key=lambda one: (one.names, one.evenness)
+    )
+    return named_rows(_split(chain(top, lines), best, file), file)
+
+
+def has_header(top: Sequence[str]) -> bool:
+    """Whether the first lines of a file with no telling suffix are a table's, and not reviews."""
+    trials = (_tried(top, separator) for separator in _SEPARATORS)
+    return any(trial.names_text and trial.evenness > _EVEN and len(top) > 1 for trial in trials)
+
+
+class _Trial(NamedTuple):
+    """What a separator makes of a file's first lines."""
+
+    separator: str
+    width: int
+    names: int  # known column names in the header
+    names_text: bool
+    evenness: float  # the share of rows that are as wide as the header
+    padded: bool  # a person typed a space after each separator
+
+
+def _tried(top: Sequence[str], separator: str) -> _Trial:
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    sample = "".join(top)[:_SAMPLE_CHARACTERS]
+    padded = separator in ",;" and sample.count(separator) == sample.count(f"{separator} ") > 0
+    grid = list(csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=padded))
+    place = find_header(grid)
+    header = [] if place is None else [cell.strip() for cell in grid[place]]
+    widths = Counter(len(cells) for cells in grid[place or 0 :] if filled(cells))
+    width = len(header) or max(widths, key=widths.__getitem__, default=1)
+    evenness, names = widths[width] / max(widths.total(), 1), sum(map(is_known, header))
+    names_text = any(map(is_text_name, header))
+    if width == 1:
+        return _Trial(
+            separator, 1, 0, False, (0.95 if names else _EVEN) * (separator == _NO_SEPARATOR), False
+        )
+    if not (names_text and names > 1) and evenness <= _EVEN:
+        names = 0
+    return _Trial(separator, width, names, names_text, evenness * bool(names or not padded), padded)
+
+
+def _split(lines: Iterator[str], trial: _Trial, file: str) -> Iterator[Line]:
+    """Each row's number, as a spreadsheet counts, and its cells.
+
+    Many exports do not quote at all, so a line with a stray quote stands alone if it has all its cells.
+    """
+    separator = trial.separator
+    reader = partial(csv.reader, delimiter=separator, skipinitialspace=trial.padded, strict=True)
+
+    def is_whole(line: str) -> bool:
+        return line.count(separator) == trial.width - 1
+
+    returned: list[str] = []
+    number = 0
+    while (line := returned.pop() if returned else next(lines, None)) is not None:
+        number += 1
+        if '"' in line or trial.padded:
+            taken = [line]
+            try:
+                cells = next(reader(chain([line], _recorded(returned, lines, taken))))
+                if len(taken) == 1 or separator != "\t" or not all(map(is_whole, taken)):
+                    yield number, cells
+                    continue
+            except csv.Error as error:
+                if not is_whole(line) and number > 1:
+                    raise InputError(
+                        f"{file}, row {number}: a quote is not closed where it should be."
+                    ) from error
+            returned += reversed(taken[1:])
+        yield number, line.rstrip("\r\n").split(separator)
+
+
+def _recorded(returned: list[str], lines: Iterator[str], taken: list[str]) -> Iterator[str]:
+    while (line := returned.pop() if returned else next(lines, None)) is not None:
+        taken.append(line)
+        yield line

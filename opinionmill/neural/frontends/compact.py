@@ -1,0 +1,117 @@
+"""`compact`: the heads on word vectors, subword vectors and a small recurrent network."""
+
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+
+from opinionmill.neural.frontends import spelling
+from opinionmill.neural.frontends.pretrained import SHIPPED, Pretrained
+from opinionmill.neural.frontends.recurrent import context_shapes, read_context
+from opinionmill.neural.heads.scores import head_shapes
+from opinionmill.neural.layers import dropout, linear, linear_shapes, summed_rows
+from opinionmill.neural.network import Batch, Reader
+from opinionmill.neural.training.schedule import Schedule
+from opinionmill.neural.training.targets import Scheme
+from opinionmill.text.tagged import ABSENT
+from opinionmill.text.tokens import Tokens
+from opinionmill.text.training_set import State
+
+VECTOR_WIDTH = 192  # of the fixed word vectors, which are stored as int8
+VECTOR_SCALE = 32
+_WORD_WIDTH, _MEMORY, _WIDTH = 128, 64, 96
+_CASES = 3
+
+
+class Compact(Pretrained):
+    shipped = SHIPPED / "starter.mill"
+    batch_tokens = 4000
+    schedule = Schedule(rate=1.2e-3, seed_passes=18, discovery_passes=4)
+    dropout = 0.4
+    forgetting = 0.05  # how often training hides a word, so that its letters and its context must tell
+
+    vocabulary: np.ndarray  # the words' digests, commonest first
+    vectors: np.ndarray  # a row for each, then one of zeros, which ABSENT names
+
+    @classmethod
+    def shapes(cls, scheme: Scheme) -> dict[str, tuple[int, ...]]:
+        return {
+            **linear_shapes("word", VECTOR_WIDTH, _WORD_WIDTH),
+            "subword.table": (spelling.SUBWORD_ROWS + 3 * _CASES, _WORD_WIDTH),
+            **context_shapes(_WORD_WIDTH, _MEMORY, _WIDTH),
+            **head_shapes(_WIDTH, scheme),
+        }
+
+    def know(self, vocabulary: np.ndarray, vectors: np.ndarray) -> None:
+        if vocabulary.shape != (len(vectors) - 1,) or vectors.shape[1:] != (VECTOR_WIDTH,):
+            raise ValueError("the vocabulary and its vectors do not match")
+        if len(vocabulary) > spelling.MOST_WORDS:
+            raise ValueError("the vocabulary is too large")
+        self.vocabulary, self.vectors = vocabulary.astype(np.uint64), vectors.astype(np.int8)
+        self._slots = spelling.index_of(self.vocabulary)
+
+    def reader(self, tokens: Tokens) -> Reader:
+        numbers, found, subwords = spelling.look_up(
+            *spelling.letters_of(tokens.words), self.vocabulary, self._slots
+        )
+        forms = tokens.ids * _CASES + tokens.cases
+        tables: list[tuple[np.ndarray, np.ndarray]] = []
+
+        def inputs(forms: np.ndarray, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
+            words, cases = np.divmod(forms, _CASES)
+            known, how, rows = numbers[words], found[words], subwords[words]
+            if rng is not None:
+                hidden = rng.random(len(forms)) < self.forgetting
+                known[hidden], how[hidden], rows[hidden, 0] = ABSENT, spelling.UNKNOWN, ABSENT
+            rows = np.column_stack([rows, spelling.SUBWORD_ROWS + how * _CASES + cases])
+            return self._word_inputs(known, rows, rng)
+
+        def read(batch: Batch, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
+            if rng is not None:
+                rows, distinct = _numbered(forms[batch.places])
+                table, table_back = inputs(distinct, rng)
+                hidden, hidden_back = read_context(self.weights, table, rows, batch.bounds, self.dropout, rng)
+                return hidden, lambda gradient: table_back(hidden_back(gradient))
+            if not tables:  # when tagging, one table serves every batch
+                rows, distinct = _numbered(forms)
+                tables.append((inputs(distinct, None)[0], rows))
+            table, rows = tables[0]
+            return read_context(self.weights, table, rows[batch.places], batch.bounds, 0, None)
+
+        return read
+
+    def _word_inputs(
+        self, numbers: np.ndarray, subwords: np.ndarray, rng: np.random.Generator | None
+    ) -> tuple[np.ndarray, Callable[[np.ndarray], None]]:
+        vectors, _ = dropout(self.vectors[numbers] * np.float32(1 / VECTOR_SCALE), self.dropout / 2, rng)
+        words, words_back = linear(self.weights, "word", vectors, fixed_inputs=True)
+        letters, letters_back = summed_rows(self.weights, "subword.table", subwords)
+        words, drop_back = dropout(np.add(words, letters, out=words), self.dropout, rng)
+        table, table_back = linear(self.weights, "gates", words)
+
+        def backward(gradient: np.ndarray) -> None:
+            gradient = drop_back(table_back(gradient))
+            words_back(gradient)
+            letters_back(gradient)
+
+        return table, backward
+
+    def state(self) -> State:
+        settings, arrays = super().state()
+        return settings, {**arrays, "vocabulary": self.vocabulary, "vectors": self.vectors}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        network = super().from_state(state)
+        network.know(state[1]["vocabulary"], state[1]["vectors"])
+        return network
+
+
+def _numbered(forms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each form's place among the distinct ones, and those."""
+    used = np.zeros(forms.max() + 1, bool)
+    used[forms] = True
+    distinct = np.flatnonzero(used)
+    places = np.empty(len(used), np.int32)
+    places[distinct] = np.arange(len(distinct))
+    return places[forms], distinct

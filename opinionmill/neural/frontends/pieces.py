@@ -1,0 +1,36 @@
+"""Our tokens as a pretrained encoder's word pieces."""
+
+import unicodedata
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from opinionmill.text.scanner import LOWER_CASE
+from opinionmill.text.tokens import Tokens
+
+_GLUED = frozenset({"n't", "'s", "'m", "'d", "'re", "'ve", "'ll", "..", "!!", "??", *".,!?:;)%"})
+MOST_PIECES = 512  # a sentence has at most 100 tokens, so only gibberish comes near
+
+
+def spelt_out(word: str) -> str:
+    """An emoji as its name, which encoders know better; any other word as it is."""
+    if len(word) == 1 and unicodedata.category(word) == "So":
+        return unicodedata.name(word, word).lower()
+    return word
+
+
+def word_pieces(tokenizer: Tokenizer, tokens: Tokens, sentence: int) -> tuple[list[int], np.ndarray]:
+    """A sentence's pieces, and for each token the place of its first one.
+
+    The sentence is written afresh from its tokens, so the way in which it was typed changes nothing.
+    """
+    first = tokens.sentence_starts[sentence]
+    text, anchors = "", []
+    for word, case in zip(tokens.sentence_words(sentence), tokens.cases[first:], strict=False):
+        if text and word not in _GLUED:
+            text += " "
+        anchors.append(len(text) + (word == "n't"))
+        text += spelt_out(word) if case == LOWER_CASE or word in _GLUED else word.capitalize()
+    encoding = tokenizer.encode(text)
+    ends = np.maximum.accumulate([end for _, end in encoding.offsets])
+    return encoding.ids, np.minimum(ends.searchsorted(anchors, "right"), len(ends) - 1)

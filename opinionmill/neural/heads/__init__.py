@@ -1,0 +1,1 @@
+"""From token vectors to spans, pairs and triplets."""

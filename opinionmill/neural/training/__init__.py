@@ -1,0 +1,1 @@
+"""Targets, batch schedules and the optimiser."""

@@ -1,0 +1,1 @@
+"""Product features, explicit and implicit."""

@@ -1,0 +1,1 @@
+"""Opinion phrases, their orientation and their strength."""

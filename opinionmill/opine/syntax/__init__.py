@@ -1,0 +1,1 @@
+"""Dependency parses, and the rules that read them."""

@@ -1,0 +1,1 @@
+"""Counts, intervals and comparisons by product, time and rating."""

@@ -1,0 +1,1 @@
+"""Grouping aspects into topics."""

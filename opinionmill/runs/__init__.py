@@ -1,0 +1,1 @@
+"""The user's side of a run: submit, follow, status and pull."""

@@ -1,0 +1,57 @@
+"""Where a run stands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from opinionmill.cluster.app import MASTER_QUEUE
+from opinionmill.cluster.eligibility import obstacle
+from opinionmill.master.plan import Plan
+from opinionmill.model.score import Comparison
+from opinionmill.storage import jobs, runs
+from opinionmill.storage.live import Presence
+from opinionmill.storage.rows import checked
+
+_LEADING = jobs.Order("", "", MASTER_QUEUE, {})  # every step needs a master
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """`jobs` are those of the present step. `trouble` says what holds the run up, if anything does."""
+
+    run: runs.Run
+    plan: Plan
+    rounds: list[runs.Round]
+    jobs: list[jobs.Job]
+    comparison: Comparison | None
+    processes: Sequence[Presence] = ()
+    trouble: str | None = None
+
+    @property
+    def progress(self) -> float:
+        """The share of the present step that is done."""
+        in_hand = {process.job: process.progress for process in self.processes}
+        shares = [1 if job.state == jobs.DONE else in_hand.get(job.id, 0) for job in self.jobs]
+        return sum(shares) / max(len(shares), 1)
+
+
+def stored_status(connection: sa.Connection, run_id: int | None) -> Status:
+    run = runs.find(connection, run_id)
+    comparison = checked(Comparison, run.outcome["comparison"]) if "comparison" in run.outcome else None
+    current = jobs.of_run(connection, run.id, run.step)
+    return Status(run, Plan.stored(run.plan), runs.history(connection, run.id), current, comparison)
+
+
+def missing_master(status: Status) -> str | None:
+    return obstacle(status.processes, _LEADING, status.run.version)
+
+
+def diagnose(status: Status) -> str | None:
+    waiting = {job.queue: job for job in status.jobs if job.state == jobs.WAITING}
+    causes = [
+        missing_master(status),
+        *(obstacle(status.processes, job, status.run.version) for job in waiting.values()),
+        *(process.trouble for process in status.processes),
+    ]
+    return next(filter(None, causes), None)

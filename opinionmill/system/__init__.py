@@ -1,0 +1,1 @@
+"""Atomic files, downloads, the compile cache and process pools."""

@@ -1,0 +1,1 @@
+"""Shipped tables about words: the opinion lexicon, parts of speech and WordNet."""
