@@ -11,7 +11,8 @@ import numpy as np
 from opinionmill.hmm.observations import KNOWN, NO_PART, SUFFIX_LEVELS, UNKNOWN, Observations
 from opinionmill.hmm.tags import BACKGROUND, PATTERNS
 from opinionmill.system.compiled import compiled
-from opinionmill.text.hashing import SUFFIX, WHOLE, combine, combine_all, look_up
+from opinionmill.system.hash_table import look_up
+from opinionmill.text.hashing import SUFFIX, WHOLE, combine, combine_all
 
 # Each prior is the number of observations that the link before is worth.
 _SHAPE_PRIOR = 3.0

@@ -8,7 +8,8 @@ from opinionmill.hmm.candidates import candidate_rows
 from opinionmill.hmm.observations import NO_PART, PART, TRANSITION, WORD, Observations
 from opinionmill.hmm.tags import BACKGROUND
 from opinionmill.system.compiled import compiled, inlined
-from opinionmill.text.hashing import WHOLE, combine, hash_table, look_up
+from opinionmill.system.hash_table import build_table, look_up
+from opinionmill.text.hashing import WHOLE, combine
 
 # A node is a candidate tag of a token. Its edges come from the token before, and hold the transitions.
 _NODE = np.dtype(
@@ -37,10 +38,10 @@ class Tables(NamedTuple):
     @classmethod
     def of(cls, arrays: dict[str, np.ndarray]) -> Self:
         return cls(
-            *hash_table(arrays["lexical_keys"], arrays["lexical"]),
+            *build_table(arrays["lexical_keys"], arrays["lexical"]),
             arrays["transitions"],
             arrays["parts"],
-            *hash_table(arrays["row_keys"], np.arange(len(arrays["row_keys"]), dtype=np.int32)),
+            *build_table(arrays["row_keys"], np.arange(len(arrays["row_keys"]), dtype=np.int32)),
             *(arrays[name] for name in ("row_starts", "row_tags", "row_emissions")),
         )
 

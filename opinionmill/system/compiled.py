@@ -1,9 +1,11 @@
-"""The one way in which this package compiles a loop."""
+"""The decorators that compile a function with numba."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
 import numba
+
+from opinionmill.system.compile_cache import CompileCache
 
 Function = TypeVar("Function", bound=Callable)
 
@@ -12,10 +14,12 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first call and cache on disk. Never parallel: that kills a forked worker."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATH)(function)
+    """Compile on first call and cache on disk. Never parallel: numba's threads do not survive a fork."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=_FAST_MATH)(function)
+    dispatcher._cache = CompileCache(dispatcher)  # what `cache=True` would set
+    return dispatcher
 
 
 def inlined(function: Function) -> Function:
-    """A small helper of compiled loops, copied into each so that it costs no call."""
+    """A small helper of compiled functions, copied into each caller."""
     return numba.njit(inline="always", error_model="numpy", fastmath=_FAST_MATH)(function)

@@ -46,32 +46,3 @@ def _spelling_keys(letters: np.ndarray, count: int) -> np.ndarray:
             keys[word, SUFFIX + length - 1] = suffix
         start = end + 1
     return keys
-
-
-@compiled
-def hash_table(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Slots for `look_up`. At least half stay empty, whatever the keys, so every search ends."""
-    size = 2
-    while size < 3 * len(keys):
-        size *= 2
-    slots, stored = np.zeros(size, np.uint64), np.zeros(size, values.dtype)
-    for index in range(len(keys)):
-        if keys[index]:
-            slot = _slot(slots, keys[index])
-            slots[slot], stored[slot] = keys[index], values[index]
-    return slots, stored
-
-
-@inlined
-def look_up(slots: np.ndarray, stored: np.ndarray, key: np.uint64) -> Any:
-    """The value of a key, or zero."""
-    return stored[_slot(slots, key)]
-
-
-@inlined
-def _slot(slots: np.ndarray, key: np.uint64) -> np.uint64:
-    mask = np.uint64(len(slots) - 1)
-    slot = (key >> _HALF) & mask
-    while slots[slot] != key and slots[slot]:
-        slot = (slot + _ONE) & mask
-    return slot

@@ -3,6 +3,7 @@
 import numpy as np
 
 from opinionmill.system.compiled import compiled, inlined
+from opinionmill.system.hash_table import build_table, find_slot
 from opinionmill.text.characters import DIGIT, FILLER, LOWER, NEWLINE, SPACE, SYMBOL, UPPER
 
 LOWER_CASE, CAPITALISED, ALL_CAPITALS = range(3)
@@ -125,7 +126,7 @@ def scan(plain: np.ndarray, kinds: np.ndarray, text_ends: np.ndarray) -> tuple[n
     cases, gaps = np.empty(size, np.uint8), np.empty(size, np.uint8)
     first_tokens = np.zeros(len(text_ends) + 1, np.int32)
     spellings, spelt = np.empty(3 * size, np.uint32), 0
-    hashes, slots = np.empty(size, np.uint64), np.full(256, -1, np.int32)
+    slots, numbers = np.zeros(256, np.uint64), np.zeros(256, np.int32)  # each word's number, by digest
     word = np.empty(LONGEST_WORD, np.uint32)
     count = words = origin = 0
     for text in range(len(text_ends)):
@@ -159,19 +160,17 @@ def scan(plain: np.ndarray, kinds: np.ndarray, text_ends: np.ndarray) -> tuple[n
             digest = np.uint64(0xCBF29CE484222325)  # FNV-1a
             for index in range(length):
                 digest = (digest ^ np.uint64(word[index])) * np.uint64(0x100000001B3)
-            slot = _slot(slots, hashes, digest)
-            number = slots[slot]
-            if number < 0:
-                number, slots[slot], hashes[words] = words, words, digest
+            slot = find_slot(slots, digest)
+            number = numbers[slot]
+            if not slots[slot]:
+                number, numbers[slot], slots[slot] = words, words, digest
                 words += 1
                 for index in range(length):
                     spellings[spelt + index] = word[index]
                 spellings[spelt + length] = 10
                 spelt += length + 1
                 if 4 * words > len(slots):
-                    slots = np.full(4 * len(slots), -1, np.int32)
-                    for known in range(words):
-                        slots[_slot(slots, hashes, hashes[known])] = known
+                    slots, numbers = build_table(slots, numbers)
             ids[count], starts[count], ends[count] = number, at - origin, end - origin
             cases[count], gaps[count] = case, gap
             count += 1
@@ -187,12 +186,3 @@ def scan(plain: np.ndarray, kinds: np.ndarray, text_ends: np.ndarray) -> tuple[n
         first_tokens,
         spellings[:spelt],
     )
-
-
-@inlined
-def _slot(slots: np.ndarray, hashes: np.ndarray, digest: np.uint64) -> np.int64:
-    mask = len(slots) - 1
-    slot = np.int64((digest >> np.uint64(32)) ^ (digest & np.uint64(0xFFFFFFFF))) & mask
-    while slots[slot] >= 0 and hashes[slots[slot]] != digest:
-        slot = (slot + 1) & mask
-    return slot

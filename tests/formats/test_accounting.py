@@ -1,9 +1,7 @@
 from pathlib import Path
 
-import numpy as np
-
 import opinionmill
-from opinionmill.formats.reviews.accounting import Account, Fate, _Seen
+from opinionmill.formats.reviews.accounting import Account, Fate
 from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.text.language import not_english
 from opinionmill.text.tokens import tokenise
@@ -47,12 +45,6 @@ def test_the_pool_holds_each_text_and_title_once():
     ]
     assert list(account.distinct_texts(read_reviews(rows))) == ["good", "Wow", "Meh"]
     assert account == Account(read=4, empty=1, duplicate=1)
-
-
-def test_the_set_of_hashes_forgets_nothing_when_it_grows():
-    seen, hashes = _Seen(), np.random.default_rng(0).integers(-(2**63), 2**63 - 1, 1_700_000)
-    assert not any(seen.add(part).any() for part in np.split(hashes, 4))
-    assert seen.add(hashes[::100].copy()).all()
 
 
 def test_short_and_sloppy_english_is_english():

@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from opinionmill.formats.reviews.sources import Batch, Review, Reviews
-from opinionmill.system.compiled import compiled
+from opinionmill.system.hash_table import KeySet
 from opinionmill.text.language import not_english
 from opinionmill.text.tokens import tokenise
 
@@ -37,34 +37,6 @@ class Fate(IntEnum):
     NOT_ENGLISH = 3
 
 
-class _Seen:
-    """A set of 64-bit hashes in one array, which does not grow until it holds 1.5 million."""
-
-    def __init__(self) -> None:
-        self._slots, self._count = np.zeros(1 << 21, np.int64), 0
-
-    def add(self, hashes: np.ndarray) -> np.ndarray:
-        """Whether each was there already. 0 is never kept."""
-        while 4 * (self._count + len(hashes)) > 3 * len(self._slots):
-            old, self._slots = self._slots, np.zeros(2 * len(self._slots), np.int64)
-            _insert(self._slots, old)
-        seen = _insert(self._slots, hashes)
-        self._count += int(np.count_nonzero(hashes[~seen]))
-        return seen
-
-
-@compiled
-def _insert(slots: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-    seen, mask = np.zeros(len(hashes), np.bool_), len(slots) - 1
-    for index, value in enumerate(hashes):
-        if value:
-            slot = value & mask
-            while slots[slot] and slots[slot] != value:
-                slot = (slot + 1) & mask
-            seen[index], slots[slot] = slots[slot] == value, value
-    return seen
-
-
 @dataclass
 class Account:
     """Each row is counted once. `no_opinion` is for whoever tags to count, among the used rows."""
@@ -74,7 +46,7 @@ class Account:
     duplicate: int = 0
     not_english: int = 0
     no_opinion: int | None = None
-    _seen: _Seen = field(default_factory=_Seen, init=False, repr=False, compare=False)
+    _seen: KeySet = field(default_factory=KeySet, init=False, repr=False, compare=False)
 
     @property
     def used(self) -> int:

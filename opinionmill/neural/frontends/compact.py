@@ -45,8 +45,6 @@ class Compact(Pretrained):
     def know(self, vocabulary: np.ndarray, vectors: np.ndarray) -> None:
         if vocabulary.shape != (len(vectors) - 1,) or vectors.shape[1:] != (VECTOR_WIDTH,):
             raise ValueError("the vocabulary and its vectors do not match")
-        if len(vocabulary) > spelling.MOST_WORDS:
-            raise ValueError("the vocabulary is too large")
         self.vocabulary, self.vectors = vocabulary.astype(np.uint64), vectors.astype(np.int8)
         self._slots = spelling.index_of(self.vocabulary)
 

@@ -1,7 +1,11 @@
-"""What `compact` makes of a word's letters: its place in the vocabulary, and rows for its subwords."""
+"""A word's number in `compact`'s vocabulary, and the table rows of its subwords.
+
+Trained weights are indexed by these digests and subword hashes, so neither may change.
+"""
 
 import numpy as np
 
+from opinionmill.system import hash_table
 from opinionmill.system.compiled import compiled, inlined
 from opinionmill.text.tagged import ABSENT
 
@@ -10,9 +14,9 @@ KNOWN, RESPELT, UNKNOWN = range(3)
 SUBWORDS = 12  # the word, three prefixes, three suffixes and up to five runs of four letters
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
-_SLOT_BITS = 18
-MOST_WORDS = 1 << (_SLOT_BITS - 2)
 _SHORTEST_RESPELT = 5
+
+Index = tuple[np.ndarray, np.ndarray]
 
 
 def letters_of(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -42,27 +46,21 @@ def digests(letters: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return found
 
 
+def index_of(vocabulary: np.ndarray) -> Index:
+    """A hash table from each word's digest to its number plus one."""
+    return hash_table.build_table(vocabulary, np.arange(1, len(vocabulary) + 1, dtype=np.int32))
+
+
 @inlined
-def _slot(vocabulary: np.ndarray, slots: np.ndarray, digest: np.uint64) -> np.int64:
-    slot = _scattered(digest, _SLOT_BITS)
-    while slots[slot] != ABSENT and vocabulary[slots[slot]] != digest:
-        slot = (slot + 1) % (1 << _SLOT_BITS)
-    return slot
+def _number(slots: np.ndarray, values: np.ndarray, digest: np.uint64) -> int:
+    """A word's number in the vocabulary, or ABSENT."""
+    return hash_table.look_up(slots, values, digest) - 1
 
 
 @compiled
-def index_of(vocabulary: np.ndarray) -> np.ndarray:
-    """A hash table over the digests of at most MOST_WORDS words."""
-    slots = np.full(1 << _SLOT_BITS, ABSENT, np.int32)
-    for number in range(len(vocabulary)):
-        slots[_slot(vocabulary, slots, vocabulary[number])] = number
-    return slots
-
-
-@compiled
-def _respelt(letters: np.ndarray, start: int, stop: int, vocabulary: np.ndarray, slots: np.ndarray) -> int:
-    """The commonest word that one slip after the first letter would give, or ABSENT."""
-    best = len(vocabulary)
+def _respelt(letters: np.ndarray, start: int, stop: int, vocabulary: np.ndarray, index: Index) -> int:
+    """The commonest word that one typo after the first letter would give, or ABSENT."""
+    best, (slots, values) = len(vocabulary), index
     for at in range(start + 1, stop + 1):
         head = _digest(letters, start, at, np.uint64(1))
         for skipped in range(min(3, stop - at + 1)):
@@ -74,7 +72,7 @@ def _respelt(letters: np.ndarray, start: int, stop: int, vocabulary: np.ndarray,
                     edited = (head * _BASE + np.uint64(letters[at + 1])) * _BASE + np.uint64(letters[at])
                 else:  # a letter put in or changed; past "z", one taken out
                     edited = head * _BASE + np.uint64(letter) if letter <= ord("z") else head
-                number = slots[_slot(vocabulary, slots, edited * shift + tail)]
+                number = _number(slots, values, edited * shift + tail)
                 if number != ABSENT:
                     best = min(best, number)
     return best if best < len(vocabulary) else ABSENT
@@ -82,19 +80,19 @@ def _respelt(letters: np.ndarray, start: int, stop: int, vocabulary: np.ndarray,
 
 @compiled
 def look_up(
-    letters: np.ndarray, starts: np.ndarray, vocabulary: np.ndarray, slots: np.ndarray
+    letters: np.ndarray, starts: np.ndarray, vocabulary: np.ndarray, index: Index
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each word: its number in the vocabulary, how that was found, and its subword rows."""
-    count = len(starts) - 1
+    count, (slots, values) = len(starts) - 1, index
     numbers, found = np.empty(count, np.int32), np.full(count, KNOWN, np.int32)
     subwords = np.full((count, SUBWORDS), ABSENT, np.int32)
     for word in range(count):
         start, stop = starts[word], starts[word + 1] - 1
         digest = _digest(letters, start, stop, np.uint64(1))
-        number = slots[_slot(vocabulary, slots, digest)]
+        number = _number(slots, values, digest)
         if number == ABSENT:
             if stop - start >= _SHORTEST_RESPELT and letters[start] >= ord("a"):
-                number = _respelt(letters, start, stop, vocabulary, slots)
+                number = _respelt(letters, start, stop, vocabulary, index)
             found[word] = UNKNOWN if number == ABSENT else RESPELT
         numbers[word] = number
         subwords[word, 0] = _scattered(digest if number == ABSENT else vocabulary[number], 15)

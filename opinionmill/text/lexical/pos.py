@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from opinionmill.system.compiled import compiled, inlined
-from opinionmill.text.hashing import WHOLE, combine, hash_table, look_up, spelling_keys
+from opinionmill.system.hash_table import build_table, look_up
+from opinionmill.text.hashing import WHOLE, combine, spelling_keys
 from opinionmill.text.tokens import Tokens
 
 TABLE = Path(__file__).parent / "tables" / "pos.npz"
@@ -50,7 +51,7 @@ def parts_of_speech(tokens: Tokens, spellings: np.ndarray | None = None) -> np.n
 @cache
 def _table() -> tuple[np.ndarray, ...]:
     with np.load(TABLE) as table:
-        return *hash_table(table["keys"], table["rows"]), table["weights"], table["history"]
+        return *build_table(table["keys"], table["rows"]), table["weights"], table["history"]
 
 
 @inlined
