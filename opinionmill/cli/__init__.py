@@ -6,10 +6,19 @@ import click
 
 from opinionmill import __version__
 from opinionmill.cli import bootstrap, cluster, discover, report, runs, suggest, tag
+from opinionmill.cli.options import refuse_repeats
 from opinionmill.errors import OpinionmillError
 
 
 class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeats(command, ctx, arguments)
+        return name, command, arguments
+
     def invoke(self, ctx: click.Context) -> object:
         warnings.formatwarning = lambda message, *args, **kwargs: f"Warning: {message}\n"
         try:

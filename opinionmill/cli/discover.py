@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 from opinionmill.cli.tag import FILE
 
@@ -26,6 +27,7 @@ _PHRASES = 3  # of each polarity
 @click.option("--background", type=FILE, multiple=True, help="More text to count in; may be repeated.")
 @click.option("--lexicon/--no-lexicon", default=True, help="Start from the opinion lexicon.  [default: yes]")
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes.  [default: all cores]")
+@force_option
 @reading_options("text", "title", "id")
 def discover(
     files: tuple[Path, ...],
@@ -33,6 +35,7 @@ def discover(
     tree: Path | None,
     background: tuple[Path, ...],
     reading: dict[str, Any],
+    force: bool,
     **options: Any,
 ) -> None:
     """Find features and opinions with no labels and no model (OPINE).
@@ -46,13 +49,14 @@ def discover(
     from opinionmill.formats.output.writing import check_output, is_standard_output, write_records
     from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.opine import discovery
+    from opinionmill.system.overwriting import RECORDS
 
     reviews = read_reviews(list(files), **reading)
     others = read_reviews(list(background)) if background else None
     inputs = [*reviews.paths, *(others.paths if others else ())]
-    check_output(output, inputs)
+    check_output(output, inputs, RECORDS, force=force)
     if tree:
-        check_output(tree, inputs)
+        check_output(tree, inputs, discovery.TREE, force=force)
         if is_standard_output(tree) or (output and output.resolve() == tree.resolve()):
             raise InputError("--tree needs a file of its own.")
     show_columns(reviews)
@@ -66,9 +70,9 @@ def discover(
 
         found = discovery.discover(reviews, background=others, progress=advance, **options)
     if output or not sys.stdout.isatty():
-        write_records(found.records, output)
+        write_records(found.records, output, force=force)
     if tree:
-        found.save_tree(tree)
+        found.save_tree(tree, force=force)
     console.print(_drawn(found.tree))
     show_account(found.account)
     for path in (output, tree):

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 from opinionmill.cli.runs import RUN
 from opinionmill.cli.tag import FILE, model_option
@@ -28,6 +29,7 @@ _DEFAULT_SHEET = Path("suggestions.csv")
     "-n", "--count", type=click.IntRange(1, 10_000), default=100, show_default=True, help="Sentences."
 )
 @click.option("-o", "--output", type=FILE, help=f"A .csv, .tsv or .xlsx sheet.  [default: {_DEFAULT_SHEET}]")
+@force_option
 @reading_options("text", "title")
 def suggest(
     files: tuple[Path, ...],
@@ -36,6 +38,7 @@ def suggest(
     seed: tuple[Path, ...],
     count: int,
     output: Path | None,
+    force: bool,
     reading: dict[str, Any],
 ) -> None:
     """Write a sheet of the sentences most worth labelling, filled in by a model.
@@ -49,16 +52,13 @@ def suggest(
     from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.model import suggest as choosing
     from opinionmill.model.model import load
+    from opinionmill.system.overwriting import SHEET
 
     if files and run is not None:
         raise click.UsageError("Give FILES or --run, not both.")
-    if output is None and _DEFAULT_SHEET.exists():
-        raise click.ClickException(
-            f"{_DEFAULT_SHEET} exists, and may hold corrections. Name the sheet with -o."
-        )
     output = output or _DEFAULT_SHEET
     reviews, account = read_reviews(list(files), **reading), Account()
-    check_output(output, [*reviews.paths, *labelled_files(seed), model])
+    check_output(output, [*reviews.paths, *labelled_files(seed), model], SHEET, force=force)
     if files:
         show_columns(reviews)
         tagger, texts = load(model), account.distinct_texts(reviews)
@@ -68,7 +68,7 @@ def suggest(
         tagger, disputed = disagreements(run or None)
         tagger, texts = load(model) if model else tagger, iter(disputed)
     chosen = choosing.suggest(texts, tagger, count=count, labelled=labelled_records(seed))
-    write_sheet(chosen, output)
+    write_sheet(chosen, output, force=force)
     if files:
         show_account(account)
     if not is_standard_output(output):

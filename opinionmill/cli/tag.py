@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 
 if TYPE_CHECKING:
@@ -29,9 +30,15 @@ model_option = click.option("--model", type=FILE, help="A .mill file.  [default:
 @click.option(
     "--model-name", metavar="NAME", help='The reviewed model ("G3"): pass over sentences about others.'
 )
+@force_option
 @reading_options("text", "title", "id")
 def tag(
-    files: tuple[Path, ...], model: Path | None, output: Path | None, reading: dict[str, Any], **options: Any
+    files: tuple[Path, ...],
+    model: Path | None,
+    output: Path | None,
+    reading: dict[str, Any],
+    force: bool,
+    **options: Any,
 ) -> None:
     """Find the opinions in reviews: a record for every row.
 
@@ -45,12 +52,13 @@ def tag(
     from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.model.model import load
     from opinionmill.model.tagging import tagged_lines
+    from opinionmill.system.overwriting import RECORDS
 
     reviews, account = read_reviews(list(files), **reading), Account()
-    check_output(output, [*reviews.paths, model])
+    check_output(output, [*reviews.paths, model], RECORDS, force=force)
     show_columns(reviews)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
-    write_lines(tagged_lines(reviews, load(model), account, **options), output)
+    write_lines(tagged_lines(reviews, load(model), account, **options), output, force=force)
     show_account(account)
     if not is_standard_output(output):
         click.echo(f"Wrote {output}.", err=True)
@@ -71,16 +79,18 @@ def tag(
     metavar="K",
     help="One K gives one model.  [default: 0]",
 )
+@force_option
 def train(
-    seed: tuple[Path, ...], dev: Path | None, learner: str | None, output: Path, random_seed: int
+    seed: tuple[Path, ...], dev: Path | None, learner: str | None, output: Path, random_seed: int, force: bool
 ) -> None:
     """Train a model on labelled texts alone, with no broker."""
     from opinionmill.formats.labels.any_labels import labelled_files
     from opinionmill.formats.output.writing import check_output
     from opinionmill.model import score, training
     from opinionmill.model.learner import DEFAULT_LEARNER
+    from opinionmill.system.overwriting import MODEL
 
-    check_output(output, labelled_files([*seed, dev] if dev else seed))
+    check_output(output, labelled_files([*seed, dev] if dev else seed), MODEL, force=force)
     examples, held_out = training.passages(seed), training.passages(dev) if dev else []
     bar: Any
     with click.progressbar(
@@ -93,7 +103,7 @@ def train(
             random_seed=random_seed,
             progress=lambda done, total: bar.update(100 * done // max(total, 1) - bar.pos),
         )
-    model.save(output)
+    model.save(output, force=force)
     if held_out:
         _show_scores(score.evaluate(held_out, model))  # type: ignore[arg-type]
     opinions = sum(len(passage["opinions"]) for passage in examples)

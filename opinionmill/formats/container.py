@@ -12,9 +12,9 @@ import numpy as np
 import orjson
 
 from opinionmill.errors import ModelFileError
+from opinionmill.system.overwriting import MODEL_MAGIC
 
 FORMAT_VERSION = 1
-_MAGIC = b"\x89MILL\r\n\x1a"
 _PREFIX = struct.Struct("<8sII32s")
 _ALIGNMENT = 16
 _TYPES = frozenset({"|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8"})
@@ -26,12 +26,12 @@ def pack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> bytes:
     index = [(name, arrays[name].dtype.str, arrays[name].shape) for name in names]
     head = _padded(orjson.dumps({**header, "arrays": index}, option=orjson.OPT_SORT_KEYS), b" ")
     body = b"".join([head, *(_padded(arrays[name].tobytes(), b"\0") for name in names)])
-    return _PREFIX.pack(_MAGIC, FORMAT_VERSION, len(head), hashlib.sha256(body).digest()) + body
+    return _PREFIX.pack(MODEL_MAGIC, FORMAT_VERSION, len(head), hashlib.sha256(body).digest()) + body
 
 
 def unpack(data: bytes, source: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The header, and read-only arrays over `data`. `source` names the file in errors."""
-    if len(data) < _PREFIX.size or not data.startswith(_MAGIC):
+    if len(data) < _PREFIX.size or not data.startswith(MODEL_MAGIC):
         raise ModelFileError(f"{source} is not an opinionmill model.")
     _, version, head_size, checksum = _PREFIX.unpack_from(data)
     if version > FORMAT_VERSION:

@@ -14,7 +14,7 @@ from opinionmill.formats.tables.cells import as_text
 from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
 from opinionmill.model.learner import Learner, learner_class
 from opinionmill.model.pruning import without_other_models
-from opinionmill.system.atomic import replacing
+from opinionmill.system.overwriting import MODEL, guarded
 from opinionmill.text.language import not_english
 from opinionmill.text.record import Opinion, Record
 from opinionmill.text.tokens import TOKENISER_VERSION, tokenise
@@ -62,8 +62,9 @@ class Model:
         """A hash of the weights. Two models with one fingerprint tag alike."""
         return hashlib.sha256(container.pack(*self.learner.state())).hexdigest()
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        with replacing(path) as stream:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """An old file that is not a model is replaced only with `force`."""
+        with guarded(path, MODEL, force=force) as stream:
             stream.write(self.to_bytes())
 
     def to_bytes(self) -> bytes:

@@ -11,11 +11,12 @@ from opinionmill.formats.reviews.sources import Source, read_reviews
 from opinionmill.opine.analysis import analyse, check_enough
 from opinionmill.opine.summary import Feature, feature_tree
 from opinionmill.opine.syntax.spacy_parser import parse
-from opinionmill.system.atomic import replacing
+from opinionmill.system.overwriting import guarded
 from opinionmill.text.record import Passage, Record
 from opinionmill.text.tokens import tokenise
 from opinionmill.text.training_set import Progress
 
+TREE = "tree of features"
 MOST_CHARACTERS = 150_000_000  # of reviews, and of background text: about 25M words, and 10 GB of memory
 
 
@@ -27,8 +28,8 @@ class Discovery:
     tree: Feature = field(repr=False)
     account: Account
 
-    def save_tree(self, path: str | os.PathLike[str]) -> None:
-        with replacing(path) as stream:
+    def save_tree(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        with guarded(path, TREE, force=force) as stream:
             stream.write(
                 orjson.dumps(asdict(self.tree), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
             )

@@ -70,7 +70,7 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path, name):
 
     (tmp_path / name).write_text("old")
     with pytest.raises(InputError):
-        write_records(failing(), tmp_path / name)
+        write_records(failing(), tmp_path / name, force=True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 

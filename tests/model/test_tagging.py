@@ -117,7 +117,6 @@ def test_a_suggested_sheet_is_a_seed_and_the_next_one_differs(model, tmp_path, m
     monkeypatch.chdir(tmp_path)
     command = ["suggest", SAMPLE / "reviews.txt", "--model", model, "-n", 20]
     run(*command)
-    assert "may hold corrections" in run(*command, code=1).stderr
     run(*command, "--seed", "suggestions.csv", "-o", "next.xlsx")
     first, second = (
         {record["text"] for record in read_labelled(name)} for name in ("suggestions.csv", "next.xlsx")

@@ -22,7 +22,7 @@ from opinionmill.formats.output.spreadsheets import TABLE_WRITERS
 from opinionmill.formats.tables.any_table import JSON
 from opinionmill.formats.tables.cells import as_text
 from opinionmill.formats.tables.streams import STANDARD_INPUT, suffix_of
-from opinionmill.system.atomic import replacing
+from opinionmill.system.overwriting import RECORDS, SHEET, check_replaceable, guarded
 from opinionmill.text.record import Passage, Record
 
 Output = str | os.PathLike[str] | None  # None and "-" are standard output
@@ -32,8 +32,10 @@ _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
 _BATCH_RECORDS, _BATCH_BYTES = 1000, 1 << 20
 
 
-def check_output(output: Output, inputs: Iterable[str | os.PathLike[str] | None]) -> None:
-    """Refuse, before any work, an output that is one of the inputs or that cannot be written."""
+def check_output(
+    output: Output, inputs: Iterable[Output], kind: str | None = None, *, force: bool = False
+) -> None:
+    """Refuse, before any work, an output that is an input, cannot be written, or is no `kind` of ours."""
     if is_standard_output(output):
         target, path = _status(sys.stdout), None
     else:
@@ -51,25 +53,27 @@ def check_output(output: Output, inputs: Iterable[str | os.PathLike[str] | None]
             raise InputError(
                 f"{path or 'Standard output'} is also an input, and would be lost. Choose another name."
             )
+    if path and kind:
+        check_replaceable(path, kind, force=force)
 
 
 def is_standard_output(output: Output) -> bool:
     return output is None or Path(output) == STANDARD_INPUT
 
 
-def write_records(records: Iterable[Passage], output: Output) -> None:
+def write_records(records: Iterable[Passage], output: Output, *, force: bool = False) -> None:
     remaining = iter(records)
-    write_lines(iter(lambda: json_lines(islice(remaining, _BATCH_RECORDS)), b""), output)
+    write_lines(iter(lambda: json_lines(islice(remaining, _BATCH_RECORDS)), b""), output, force=force)
 
 
-def write_sheet(passages: Sequence[Passage], output: Output) -> None:
+def write_sheet(passages: Sequence[Passage], output: Output, *, force: bool = False) -> None:
     """A labelling sheet: CSV, unless the suffix names another table or JSON Lines."""
     suffix = suffix_of(Path(output or ""))
-    if suffix in JSON:
-        write_records(passages, output)
-        return
-    header, rows = sheet_table(passages)
-    with _opened(output) as stream:
+    with _opened(output, SHEET, force) as stream:
+        if suffix in JSON:
+            stream.write(json_lines(passages))
+            return
+        header, rows = sheet_table(passages)
         TABLE_WRITERS.get(suffix, TABLE_WRITERS[".csv"])(stream, dict.fromkeys(header, str), [rows])
 
 
@@ -85,14 +89,14 @@ def json_lines(records: Iterable[Passage]) -> bytes:
     return b"".join(lines)
 
 
-def write_lines(chunks: Iterable[bytes], output: Output) -> None:
+def write_lines(chunks: Iterable[bytes], output: Output, *, force: bool = False) -> None:
     """`chunks` are records as `json_lines` gives them, which processes pass on cheaply."""
     if output is None and sys.stdout.isatty():
         for chunk in chunks:
             click.echo("\n".join(map(highlighted, _records(chunk))), color=not os.environ.get("NO_COLOR"))
         return
     suffix = suffix_of(Path(output or ""))
-    with _opened(output) as stream:
+    with _opened(output, RECORDS, force) as stream:
         if suffix in TABLE_WRITERS:
             _write_table(chunks, stream, suffix)
         else:
@@ -101,7 +105,7 @@ def write_lines(chunks: Iterable[bytes], output: Output) -> None:
 
 
 @contextmanager
-def _opened(output: Output) -> Iterator[BinaryIO]:
+def _opened(output: Output, kind: str, force: bool) -> Iterator[BinaryIO]:
     """Standard output, or a file that is replaced only if all goes well. `.gz` is compressed."""
     if output is None or is_standard_output(output):
         try:
@@ -114,7 +118,7 @@ def _opened(output: Output) -> Iterator[BinaryIO]:
         return
     if (suffix := suffix_of(Path(output))) in _NOT_WRITTEN:
         raise InputError(f"Cannot write {suffix} files. Choose .jsonl, {', '.join(TABLE_WRITERS)}.")
-    with replacing(output) as stream:
+    with guarded(output, kind, force=force) as stream:
         if Path(output).suffix.lower() != ".gz":
             yield stream
             return

@@ -1,0 +1,67 @@
+"""Which old files may be replaced without `--force`: only the program's own, of the same kind.
+
+Models and pages are known by their first bytes. People edit every other kind, so a checksum of each such
+file is noted in the user's state folder when it is written, and the file must still match it.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from opinionmill.errors import InputError
+from opinionmill.system.atomic import replacing
+
+MODEL, PAGE, RECORDS, SHEET = "model", "report", "file of tagged reviews", "labelling sheet"
+MODEL_MAGIC = b"\x89MILL\r\n\x1a"
+
+_SIGNATURES = {MODEL: MODEL_MAGIC, PAGE: b"<title>What reviewers say"}
+_HEAD = 4096  # bytes in which a signature stands
+
+
+def check_replaceable(path: str | os.PathLike[str], kind: str, *, force: bool = False) -> None:
+    """Raise InputError if writing a `kind` of file to `path` could destroy a person's work."""
+    if force or not _holds_data(path) or is_own_file(path, kind):
+        return
+    what = f"a {kind}" if kind in _SIGNATURES else f"an unchanged {kind} from opinionmill, so may hold edits"
+    raise InputError(f"{path} exists and is not {what}. Choose another name, or replace it with --force.")
+
+
+def is_own_file(path: str | os.PathLike[str], kind: str) -> bool:
+    """Whether a file is of this kind and, for a kind that people edit, still as it was written."""
+    try:
+        if kind not in _SIGNATURES:
+            return _receipt(path, kind).exists()
+        with Path(path).open("rb") as file:
+            return _SIGNATURES[kind] in file.read(_HEAD)
+    except OSError:
+        return False
+
+
+@contextmanager
+def guarded(path: str | os.PathLike[str], kind: str, *, force: bool = False) -> Iterator[BinaryIO]:
+    """`replacing`, refused as `check_replaceable` does. `kind` is a noun, such as "list of terms"."""
+    check_replaceable(path, kind, force=force)
+    with replacing(path) as stream:
+        yield stream
+        check_replaceable(path, kind, force=force)  # it may have been edited meanwhile
+    if kind not in _SIGNATURES and _holds_data(path):
+        with suppress(OSError):  # with no receipt, the next write asks for --force
+            receipt = _receipt(path, kind)
+            receipt.parent.mkdir(parents=True, exist_ok=True)
+            receipt.touch()
+
+
+def _holds_data(path: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(path) and Path(path).stat().st_size > 0  # noqa: PTH113 (never raises)
+
+
+def _receipt(path: str | os.PathLike[str], kind: str) -> Path:
+    """The empty file whose name is the checksum of a kind and a file's content."""
+    from platformdirs import user_state_path
+
+    with Path(path).open("rb") as file:
+        checksum = hashlib.file_digest(file, lambda: hashlib.sha256(kind.encode())).hexdigest()
+    return user_state_path("opinionmill") / "written" / checksum[:32]
