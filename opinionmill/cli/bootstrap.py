@@ -2,12 +2,14 @@
 
 import shlex
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 from opinionmill.cli.runs import output_option, run_argument, say, show_conclusion
 
@@ -17,12 +19,13 @@ if TYPE_CHECKING:
     from opinionmill.text.record import Span
 
 _SAMPLE = Path(__file__).parents[1] / "sample"
+_DEMO_MODEL = Path("demo.mill")
 _DEMO_REVIEWS = (
     "The flip screen is gorgeous, but the autofocus is sluggish.",
     "Battery life is not good.",
     "I bought it in May for a trip to Spain.",
 )
-_LABELLED = click.Path(dir_okay=False, path_type=Path)
+_PATH = click.Path(path_type=Path, allow_dash=True)
 _processes_option = click.option(
     "--processes",
     type=click.IntRange(1, 256),
@@ -33,14 +36,35 @@ _flower_option = click.option("--flower", is_flag=True, help="Show the tasks in 
 _detach_option = click.option("--detach", is_flag=True, help="Return at once, and let the run go on.")
 
 
-@click.command()
+class _FileListCommand(click.Command):
+    """Reads `--seed a b` as `--seed a --seed b`. A file that follows any other option is one of reviews."""
+
+    _LISTS = ("--reviews", "--seed", "--dev")
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = (each for each in self.params if isinstance(each, click.Option) and not each.is_flag)
+        with_value = {name for option in options for name in option.opts}
+        spelt_out, current, remaining = [], "--reviews", iter(args)
+        for word in remaining:
+            if word == "--":
+                spelt_out += [f"{current}={file}" for file in remaining]
+            elif word.startswith("-") and word != "-":
+                name = word.partition("=")[0]
+                current = name if name in self._LISTS else "--reviews"
+                spelt_out += [word, *islice(remaining, word in with_value)]
+            else:
+                spelt_out.append(f"{current}={word}")
+        return super().parse_args(ctx, spelt_out)
+
+
+@click.command(cls=_FileListCommand)
 @click.option(
-    "--reviews", multiple=True, required=True, metavar="FILE...", help="Raw reviews: files or folders."
+    "--reviews", multiple=True, required=True, type=_PATH, metavar="FILE...", help="Files or folders."
 )
-@click.argument("more_reviews", nargs=-1, metavar="")
-@click.option("--seed", type=_LABELLED, help="Labelled texts. With none, the run labels its own.")
-@click.option("--dev", type=_LABELLED, help="Labelled texts to measure progress on.")
+@click.option("--seed", multiple=True, type=_PATH, metavar="FILE...", help="Labelled texts, if you have any.")
+@click.option("--dev", multiple=True, type=_PATH, metavar="FILE...", help="Labelled texts to measure on.")
 @output_option
+@force_option
 @click.option("--workers", type=int, metavar="N", help="Models that vote.  [default: 2]")
 @click.option(
     "--learner",
@@ -60,41 +84,40 @@ _detach_option = click.option("--detach", is_flag=True, help="Return at once, an
 @_detach_option
 @_flower_option
 @reading_options("text", "title")
-def bootstrap(
-    reviews: tuple[str, ...], more_reviews: tuple[str, ...], reading: dict[str, Any], **options: Any
-) -> None:
+def bootstrap(reviews: tuple[Path, ...], reading: dict[str, Any], **options: Any) -> None:
     """Learn a domain from raw reviews and a few labelled ones, or none."""
-    _start([Path(file) for file in (*reviews, *more_reviews)], reading, **options)
+    _start(list(reviews), reading, **options)
 
 
 @click.command()
 @run_argument
 @output_option
+@force_option
 @_processes_option
 @_detach_option
 @_flower_option
-def resume(run: int | None, output: Path | None, **options: Any) -> None:
+def resume(run: int | None, output: Path | None, force: bool, **options: Any) -> None:
     """Go on with a run from its last finished job, or follow one that is running."""
-    from opinionmill.formats.output.writing import check_output
     from opinionmill.runs.client import Client
 
     with Client() as client:
-        check_output(output or client.output(client.status(run).run), [])
+        _check_model_name(output, client.destination(client.status(run).run).path, [], force)
         _see_through(client, client.reopen(run), output, **options)
 
 
 @click.command()
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), default="demo.mill", show_default=True
-)
+@click.option("-o", "--output", type=_PATH, help=f"The model file.  [default: {_DEMO_MODEL}]")
+@force_option
 @click.option("--paper", is_flag=True, help="Jin & Ho's method, which downloads no encoder.")
 @_flower_option
-def demo(output: Path, paper: bool, flower: bool) -> None:
+def demo(output: Path | None, **options: Any) -> None:
     """A whole run on the bundled sample of invented camera reviews."""
     from opinionmill.model.model import load
 
-    seed, dev = _SAMPLE / "seed.jsonl", _SAMPLE / "dev.jsonl"
-    _start([_SAMPLE / "reviews.txt"], {}, seed=seed, dev=dev, output=output, paper=paper, flower=flower)
+    seed, dev = [_SAMPLE / "seed.jsonl"], [_SAMPLE / "dev.jsonl"]
+    output = _start(
+        [_SAMPLE / "reviews.txt"], {}, seed=seed, dev=dev, output=output, default=_DEMO_MODEL, **options
+    )
     say(["The sample is model-written and simple: real reviews score lower.", ""])
     for record in load(output).tag(_DEMO_REVIEWS):
         found = [
@@ -113,16 +136,19 @@ def _start(
     files: list[Path],
     reading: dict[str, Any],
     *,
-    seed: Path | None,
-    dev: Path | None,
+    seed: Sequence[Path] = (),
+    dev: Sequence[Path] = (),
     output: Path | None,
+    default: Path | None = None,
+    force: bool,
     flower: bool,
     product: str | None = None,
     processes: int | None = None,
     detach: bool = False,
     **choices: Any,
-) -> None:
-    from opinionmill.formats.output.writing import check_output
+) -> Path:
+    """Returns the name of the model's file."""
+    from opinionmill.formats.labels.any_labels import labelled_files
     from opinionmill.formats.reviews.accounting import Account
     from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.master.plan import Plan
@@ -130,33 +156,43 @@ def _start(
     from opinionmill.runs.client import Client
 
     plan, account, reviews = Plan.choose(**choices), Account(), read_reviews(files, **reading)
-    check_output(output or Path("run-0.mill"), [*reviews.paths, *filter(None, (seed, dev))])
+    _check_model_name(output, Path("run-0.mill"), [*reviews.paths, *labelled_files([*seed, *dev])], force)
     show_columns(reviews)
     with Client() as client:
         client.check_can_run(plan)
-        if seed is None:
+        if not seed:
             say(["No seed was given: making one from the reviews."], err=True)
-        intake = prepare(plan, account.distinct_texts(reviews), seed, dev, product)
+        intake = prepare(plan, account.distinct_texts(reviews), seed or None, dev or None, product)
         show_account(account)
-        _see_through(client, client.submit(intake), output, processes=processes, detach=detach, flower=flower)
+        run = client.submit(intake)
+        client.destination(run).choose(None, default)
+        return _see_through(client, run, output, processes=processes, detach=detach, flower=flower)
+
+
+def _check_model_name(typed: Path | None, default: Path, inputs: list[Path], force: bool) -> None:
+    """A name that was not typed replaces nothing, so only its folder matters."""
+    from opinionmill.formats.output.writing import check_output
+    from opinionmill.system.overwriting import MODEL
+
+    check_output(typed or default, inputs, MODEL if typed else None, force=force)
 
 
 def _see_through(
     client: "Client", run: "Run", output: Path | None, *, processes: int | None, detach: bool, flower: bool
-) -> None:
+) -> Path:
     from opinionmill.cli.narration import commentary, introduction
     from opinionmill.errors import OpinionmillError
     from opinionmill.storage.runs import DONE
 
-    output = output or client.output(run)
-    client.folder(run).note("output", str(output.absolute()))
+    destination = client.destination(run)
+    destination.choose(output)
     say(introduction(client.status(run.id)), err=True)
     if client.cluster and processes:
         say(["--processes does nothing on a cluster: start more with `opinionmill worker`."], err=True)
     if detach and run.state != DONE:
         client.detach(run, processes=processes, flower=flower)
-        say(_detached(client, run, output, flower))
-        return
+        say(_detached(client, run, destination.path, flower))
+        return destination.path
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
@@ -166,13 +202,14 @@ def _see_through(
             on_flower = (lambda address: say([f"Flower: {address}"], err=True)) if flower else None
             status = client.follow(run, follower, processes=processes, on_flower=on_flower)
         show_conclusion(client, status)
-        client.model(run.id).save(output)
+        output = destination.write(client.model(run.id))
     except KeyboardInterrupt:
         say([f"Run {run.id} is interrupted. {kept}"], err=True)
         raise SystemExit(130) from None
     except OpinionmillError as error:
         raise click.ClickException(f"{error}\n{kept}") from error
     say([f"Wrote {output}."])
+    return output
 
 
 def _detached(client: "Client", run: "Run", output: Path, flower: bool) -> Iterable[str]:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from opinionmill.cli.options import force_option
+
 if TYPE_CHECKING:
     from opinionmill.runs.client import Client
     from opinionmill.runs.status import Status
@@ -39,7 +41,8 @@ def runs() -> None:
 @run_argument
 @click.option("--curve", type=_FILE, help="Draw the learning curve into this .svg file.")
 @click.option("--json", "as_json", is_flag=True, help="For programs.")
-def status(run: int | None, curve: Path | None, as_json: bool) -> None:
+@force_option
+def status(run: int | None, curve: Path | None, as_json: bool, force: bool) -> None:
     """Show how a run, by default the latest, is going or went."""
     import orjson
 
@@ -62,21 +65,25 @@ def status(run: int | None, curve: Path | None, as_json: bool) -> None:
     if curve:
         from opinionmill.runs.curve import draw_curve
 
-        draw_curve(found, curve)
+        draw_curve(found, curve, force=force)
         say([f"Wrote {curve}."], err=True)
 
 
 @click.command()
 @run_argument
 @output_option
-def pull(run: int | None, output: Path | None) -> None:
+@force_option
+def pull(run: int | None, output: Path | None, force: bool) -> None:
     """Write a finished run's model to a file."""
     from opinionmill.runs.client import Client
 
     with Client() as client:
         found = client.status(run).run
-        output = output or client.output(found)
-        client.model(found.id).save(output)
+        model = client.model(found.id)
+        if output:
+            model.save(output, force=force)
+        else:
+            output = client.destination(found).write(model)
     say([f"Wrote {output}."])
 
 

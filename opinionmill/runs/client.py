@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
@@ -17,6 +16,7 @@ from opinionmill.errors import OpinionmillError, OutageError, RunError, Unavaila
 from opinionmill.master.plan import Plan, family
 from opinionmill.model.learner import learner_class
 from opinionmill.model.model import Model
+from opinionmill.runs.destination import Destination
 from opinionmill.runs.intake import Intake, store
 from opinionmill.runs.status import Status, diagnose, missing_master, stored_status
 from opinionmill.storage import contents, jobs, runs
@@ -193,9 +193,8 @@ class Client:
         """For "aspect" and "opinion", how often the run met each phrase that its seed lacks."""
         return self.database.read(contents.get_vocabulary, run.id)
 
-    def output(self, run: runs.Run) -> Path:
-        """Where this machine was told to write the run's model."""
-        return Path(self.folder(run).noted("output") or f"run-{run.id}.mill")
+    def destination(self, run: runs.Run) -> Destination:
+        return Destination(run.id, self.folder(run))
 
     def _as_it_is(self, run: runs.Run) -> runs.Run:
         """A local run whose host was killed could not record that."""

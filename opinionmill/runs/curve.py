@@ -9,10 +9,10 @@ from pygal.style import Style
 from opinionmill.errors import InputError
 from opinionmill.master.plan import family
 from opinionmill.runs.status import Status
-from opinionmill.system.atomic import replacing
+from opinionmill.system.overwriting import guarded
 
 
-def draw_curve(status: Status, file: Path) -> None:
+def draw_curve(status: Status, file: Path, *, force: bool = False) -> None:
     """Dev F1 against the sentences stored or, with no dev set, those against the rounds."""
     if file.suffix.lower() != ".svg":
         raise InputError(f"The curve is an SVG picture, so its name must end in .svg: {file}")
@@ -33,7 +33,7 @@ def draw_curve(status: Status, file: Path) -> None:
             status, x_title="round", y_title="sentences stored", x_labels=rounds, show_legend=False
         )
         chart.add("stored", list(enumerate(stored)))
-    with replacing(file) as stream:
+    with guarded(file, "chart", force=force) as stream:
         stream.write(chart.render())
 
 

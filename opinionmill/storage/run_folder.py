@@ -11,8 +11,9 @@ from filelock import FileLock, Timeout
 from opinionmill.storage.settings import private_folder
 from opinionmill.system.atomic import replacing
 
-# Where the model was asked for; and, while the run is hosted, the addresses of its broker and Flower.
-Note = Literal["output", "broker", "flower"]
+# Where the model was asked for, and the checksum of the file that it may replace; and, while the run is
+# hosted, the addresses of its broker and Flower.
+Note = Literal["output", "replaces", "broker", "flower"]
 
 
 class RunFolder:

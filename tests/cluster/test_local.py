@@ -142,7 +142,7 @@ def test_cancel_ends_a_detached_run_and_its_processes():
         (["--random-seed=-1"], "random seed"),
         (["-o", "reviews.txt"], "reviews.txt"),
         (["missing.txt"], "missing.txt"),
-        (["--dev", str(SAMPLE / "seed.jsonl")], "dev set holds no opinion"),
+        (["--seed", str(SAMPLE / "dev.jsonl")], "dev set holds no opinion"),
     ],
 )
 def test_a_bad_request_is_refused_before_a_run_exists(options, cause):
