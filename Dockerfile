@@ -3,9 +3,9 @@ FROM python:3.12-slim
 # Set to [transformer] for workers that fine-tune.
 ARG EXTRAS=""
 
-COPY pyproject.toml README.md LICENSE NOTICE /src/
+COPY pyproject.toml constraints.txt README.md LICENSE NOTICE /src/
 COPY opinionmill /src/opinionmill
-RUN pip install --no-cache-dir "/src${EXTRAS}" \
+RUN pip install --no-cache-dir -c /src/constraints.txt "/src${EXTRAS}" \
     && rm -r /src \
     && useradd --create-home --uid 10001 mill \
     && install -d -o mill -g mill /home/mill/.cache

@@ -1,5 +1,7 @@
 """Arguments in, progress and tables out. Commands import their work when they run, so help is instant."""
 
+import io
+import sys
 import warnings
 
 import click
@@ -21,6 +23,9 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         warnings.formatwarning = lambda message, *args, **kwargs: f"Warning: {message}\n"
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
+                stream.reconfigure(errors="replace")  # a Windows-1252 pipe has no "→"
         try:
             return super().invoke(ctx)
         except OpinionmillError as error:

@@ -193,7 +193,7 @@ def _see_through(
         client.detach(run, processes=processes, flower=flower)
         say(_detached(client, run, destination.path, flower))
         return destination.path
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}:  # Windows has no SIGHUP
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
     kept = f"Finished work is kept. To go on: opinionmill resume {run.id}"

@@ -1,6 +1,10 @@
 """The Celery app and its queues. A message holds a job's number and nothing else."""
 
+import os
+
 from celery import Celery
+
+from opinionmill.storage.broker_url import BrokerUrl
 
 MOST_WORKERS = 16
 MASTER_QUEUE = "master"
@@ -16,13 +20,22 @@ def task_name(kind: str) -> str:
 
 
 def make_app(broker_url: str) -> Celery:
-    app = Celery("opinionmill", broker=broker_url, set_as_current=True, fixups=[])
+    """The app of this process, whose CELERY_ and FLOWER_ variables it removes.
+
+    They are another project's, and the libraries would let them override every setting here.
+    """
+    for name in [name for name in os.environ if name.startswith(("CELERY_", "FLOWER_"))]:
+        del os.environ[name]
+    broker = BrokerUrl.parse(broker_url)
+    app = Celery("opinionmill", broker=broker.for_kombu, set_as_current=True, fixups=[])
+    app.set_default()  # or another thread would get a default app, which imports celeryconfig.py
     app.conf.update(
+        broker_use_ssl=broker.tls or False,
         accept_content=["json"],
         task_ignore_result=True,  # results go to SQL
         task_default_queue=SHARED_QUEUE,
-        # One message at a time, so that no process hoards. The master sends again what is lost, so
-        # the broker's own redelivery, an hour later, is only one more harmless duplicate.
+        # One message at a time, so that no process holds jobs that another could do. The master resends
+        # what is lost, so the broker's own redelivery, an hour later, is only a duplicate.
         task_acks_late=True,
         worker_prefetch_multiplier=1,
         worker_cancel_long_running_tasks_on_connection_loss=False,

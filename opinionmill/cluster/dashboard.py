@@ -1,9 +1,13 @@
 """Flower: read-only, and behind a login anywhere but on loopback."""
 
+import hmac
 import ipaddress
 import os
+import secrets
 import socket
+from base64 import b64encode
 from collections.abc import Callable
+from typing import Any
 
 from opinionmill.errors import InputError, UnavailableError
 
@@ -42,10 +46,11 @@ def serve(broker_url: str, address: str, port: int, on_ready: Callable[[str], No
 
     start_logging()
     options.address, options.port, options.read_only = address, port, True
-    options.basic_auth = [login] if login else []
     options.enable_events = False  # our processes always send them
     options.tasks_columns = "name,state,result,received,runtime,worker"
     flower = Flower(capp=make_app(broker_url), options=options, **settings)
+    if login:
+        _require_login(flower, login)
     try:
         port = flower.start_http_server()
     except OSError as error:
@@ -57,6 +62,35 @@ def serve(broker_url: str, address: str, port: int, on_ready: Callable[[str], No
         flower.start()
     finally:
         flower.stop()
+
+
+def _require_login(flower: Any, login: str) -> None:
+    """Check the login before routing. Flower's own check skips /metrics, and raises beyond ASCII.
+
+    A request that passes is given a random ASCII login, the only one that Flower itself knows.
+    """
+    from tornado.web import RequestHandler
+
+    class Refusal(RequestHandler):
+        def prepare(self) -> None:
+            self.set_status(401)
+            self.set_header("WWW-Authenticate", 'Basic realm="flower", charset="UTF-8"')
+            self.finish("Access denied")
+
+    def header(credentials: str) -> str:
+        return f"Basic {b64encode(os.fsencode(credentials)).decode()}"
+
+    inner_login, route = f"inner:{secrets.token_hex(16)}", flower.find_handler
+    flower.options.basic_auth = [inner_login]
+
+    def find_handler(request: Any, **arguments: Any) -> Any:
+        if hmac.compare_digest(request.headers.get("Authorization", "").encode(), header(login).encode()):
+            request.headers["Authorization"] = header(inner_login)
+        elif request.path != "/healthcheck":
+            return flower.get_handler_delegate(request, Refusal)
+        return route(request, **arguments)
+
+    flower.find_handler = find_handler
 
 
 def _is_loopback(address: str) -> bool:

@@ -16,6 +16,7 @@ from opinionmill.errors import OutageError, UnavailableError
 from opinionmill.storage.live import Live
 from opinionmill.storage.settings import BROKER_URL, DATABASE_URL
 from opinionmill.system.downloads import conda_package
+from opinionmill.system.processes import usable_cores
 
 _MOST_DEFAULT_PROCESSES = 4
 _LONGEST_SOCKET_FOLDER = 60  # bytes; a socket's whole path may have about 100
@@ -24,8 +25,7 @@ _ENCODINGS = "OPINIONMILL_ENCODINGS"
 
 
 def default_processes() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MOST_DEFAULT_PROCESSES)
+    return min(usable_cores(), _MOST_DEFAULT_PROCESSES)
 
 
 def broker_program() -> str:

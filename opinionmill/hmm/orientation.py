@@ -3,6 +3,7 @@
 import numpy as np
 
 from opinionmill.system.compiled import compiled, inlined
+from opinionmill.text.negation import NEGATORS
 from opinionmill.text.tagged import ABSENT, NEGATIVE, NEUTRAL, POSITIVE
 from opinionmill.text.tokens import Tokens
 
@@ -12,7 +13,7 @@ OTHER, NEGATION, ONLY, MODIFIER, AND, COMMA, BUT, CLAUSE, STOP_MARK = range(9)
 _ROLES = {
     word: role
     for role, words in {
-        NEGATION: "not n't no never nothing none neither without hardly barely",
+        NEGATION: " ".join(NEGATORS),
         ONLY: "only just",
         MODIFIER: "the a an its their my very really so too quite pretty super extremely also more most",
         AND: "and or nor & / + plus yet",

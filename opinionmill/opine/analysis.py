@@ -9,7 +9,7 @@ import numpy as np
 from opinionmill.errors import InputError
 from opinionmill.opine.features.explicit import ExplicitFeature, find_features
 from opinionmill.opine.features.hits import Corpus
-from opinionmill.opine.features.mentions import Chunker, Mention
+from opinionmill.opine.features.mentions import Chunker, NounPhrase
 from opinionmill.opine.meanings import singular
 from opinionmill.opine.opinions.candidates import find_candidates
 from opinionmill.opine.opinions.orientation import orient
@@ -93,7 +93,7 @@ def opinion_keywords(lexicon: bool) -> dict[str, int]:
 
 def explicit_features(
     parse: Parse, product: str | None, corpus: Corpus, keywords: Mapping[str, int]
-) -> tuple[dict[str, ExplicitFeature], list[list[Mention]]]:
+) -> tuple[dict[str, ExplicitFeature], list[list[NounPhrase]]]:
     """The features, and each sentence's mentions of them."""
     chunker = Chunker(corpus, keywords)
     phrases, judged = [], Counter[str]()

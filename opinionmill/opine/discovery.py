@@ -21,7 +21,7 @@ MOST_CHARACTERS = 150_000_000  # of reviews, and of background text: about 25M w
 
 
 @dataclass(frozen=True, slots=True)
-class Discovery:
+class DiscoverResult:
     """A record for every row, in order, and the tree of features with the product at its root."""
 
     records: list[Record] = field(repr=False)
@@ -43,7 +43,7 @@ def discover(
     lexicon: bool = True,
     jobs: int | None = None,
     progress: Progress | None = None,
-) -> Discovery:
+) -> DiscoverResult:
     """Run OPINE on reviews of one kind of `product`, such as "camera".
 
     `background` is more text on the same subject. It is counted but not parsed, so it costs little.
@@ -84,4 +84,4 @@ def discover(
             counted[review.text] += 1
             counted[review.title] += 1
     passages: list[Passage] = [{"text": text, "opinions": opinions} for text, opinions in found.items()]
-    return Discovery(records, feature_tree(product, analysis, passages, list(counted.values())), account)
+    return DiscoverResult(records, feature_tree(product, analysis, passages, list(counted.values())), account)

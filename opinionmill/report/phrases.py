@@ -3,17 +3,17 @@
 import re
 from functools import lru_cache
 
+from opinionmill.text.negation import NEGATOR_PATTERN
 from opinionmill.text.record import Polarity, Span
 
-_NEGATOR = r"not|never|no|nothing|hardly|cannot|without|\w+ ?n ?['’`;]t|(?:do|does|did|is|was|ca|wo|would)nt"
 _FILLER = (
     r"a|an|the|as|at|all|be|been|so|too|that|very|really|quite|even|any|always|have|had|particularly|much"
 )
-_NEGATED = re.compile(rf"\b(?:{_NEGATOR})\s+(?:(?:{_FILLER})\s+){{0,3}}$", re.IGNORECASE)
+_NEGATED = re.compile(rf"{NEGATOR_PATTERN}\s+(?:(?:{_FILLER})\s+){{0,3}}$", re.IGNORECASE)
 _WISHED = re.compile(
     r"\b(?:wish(?:ed)?|(?:could|should|would) (?:be|have been))\s+(?:[\w'’]+\s+){0,5}$", re.I
 )
-_HAS_NEGATOR = re.compile(rf"\b(?:{_NEGATOR})\b", re.IGNORECASE)
+_HAS_NEGATOR = re.compile(NEGATOR_PATTERN, re.IGNORECASE)
 _REACH = 60  # characters before the opinion's own
 
 _CONTRACTION = re.compile(r"\b(do|does|did|is|are|was|were|ca|wo|would|could|should|have|has) ?n ?['’`;]?t\b")

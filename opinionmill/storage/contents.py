@@ -8,6 +8,7 @@ import numpy as np
 import orjson
 import sqlalchemy as sa
 
+from opinionmill.storage.rows import decoding, only_row
 from opinionmill.storage.schema import ballots, discoveries, models, passages, shards, vocabularies
 from opinionmill.text.record import Passage
 
@@ -49,9 +50,7 @@ def put_shards(connection: sa.Connection, run_id: int, pool: Iterable[Shard]) ->
 
 
 def get_shard(connection: sa.Connection, run_id: int, number: int) -> Shard:
-    row = connection.execute(
-        shards.select().where(shards.c.run_id == run_id, shards.c.number == number)
-    ).one()
+    row = only_row(connection, shards.select().where(shards.c.run_id == run_id, shards.c.number == number))
     return Shard(row.texts, np.frombuffer(row.hashes, "<i8").tolist())
 
 
@@ -61,7 +60,7 @@ def put_ballots(connection: sa.Connection, run_id: int, number: int, shard: int,
 
 def get_ballots(connection: sa.Connection, run_id: int, number: int, shard: int) -> list[Any]:
     which = ballots.c.run_id == run_id, ballots.c.round == number, ballots.c.shard == shard
-    return connection.execute(sa.select(ballots.c.ballots).where(*which)).scalar_one()
+    return only_row(connection, sa.select(ballots.c.ballots).where(*which)).ballots
 
 
 def drop_ballots(connection: sa.Connection, run_id: int) -> None:
@@ -84,7 +83,8 @@ def get_discoveries(
     if worker is not None:
         query = query.where(discoveries.c.worker == worker)
     records = connection.scalars(query.order_by(discoveries.c.shard, discoveries.c.hash)).all()
-    return [orjson.loads(record) for record in records]
+    with decoding("a stored sentence"):
+        return [orjson.loads(record) for record in records]
 
 
 def discovered_hashes(connection: sa.Connection, run_id: int, shard: int, until: int) -> list[int]:
@@ -99,7 +99,8 @@ def put_vocabulary(connection: sa.Connection, run_id: int, counts: dict[str, Any
 
 def get_vocabulary(connection: sa.Connection, run_id: int) -> dict[str, dict[str, int]]:
     stored = connection.scalar(sa.select(vocabularies.c.counts).where(vocabularies.c.run_id == run_id)) or {}
-    return {role: {word: int(count) for word, count in counts.items()} for role, counts in stored.items()}
+    with decoding("a vocabulary"):
+        return {role: {word: int(count) for word, count in counts.items()} for role, counts in stored.items()}
 
 
 def put_model(connection: sa.Connection, run_id: int, name: str, data: bytes) -> None:

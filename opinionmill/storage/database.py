@@ -1,8 +1,8 @@
-"""Transactions on SQLite or PostgreSQL that outlast an outage."""
+"""Transactions on SQLite or PostgreSQL, retried during an outage."""
 
+import json
 import sqlite3
 import time
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +11,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import sqlalchemy as sa
 
 from opinionmill.errors import InputError, OutageError, StoreError
-from opinionmill.storage.schema import REVISION
+from opinionmill.storage import faults
+from opinionmill.storage.rows import DamagedValueError, decoding
+from opinionmill.storage.schema import REVISION, metadata
 from opinionmill.storage.settings import DATABASE_URL, lease_seconds, without_passwords
 
 Arguments = ParamSpec("Arguments")
@@ -20,14 +22,6 @@ Operation = Callable[Concatenate[sa.Connection, Arguments], Result]
 
 VERSION_TABLE = "opinionmill_version"
 _MIGRATION_LOCK = 0x6D696C6C
-_PASSING_SQLITE_FAULTS = {
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_LOCKED,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_PROTOCOL,
-}
 # Without these, a connection to a server that has vanished hangs for a quarter of an hour or more.
 _POSTGRES_TIMEOUTS = {
     "connect_timeout": 10,
@@ -79,23 +73,16 @@ class Database:
                     result = operation(connection)
             except sa.exc.DBAPIError as error:
                 cause = without_passwords(" ".join(str(error.orig).partition("\n")[0].split()))
-                if not _may_pass(error):
-                    raise StoreError(f"The database {self._name} is damaged or unusable: {cause}") from None
+                if not faults.is_transient(error):
+                    raise StoreError(f"The database {self._name} {faults.meaning(error)}: {cause}") from None
                 deadline = deadline or time.monotonic() + self.patience
                 message = f"The database {self._name} is not available: {cause}"
                 if time.monotonic() >= deadline:
                     raise OutageError(message) from None
                 self.on_outage(message)
                 time.sleep(pause := min(2 * pause, 1))
-            except (
-                ValueError,
-                TypeError,
-                LookupError,
-                AttributeError,
-                zlib.error,
-                sa.exc.InvalidRequestError,
-            ) as error:
-                raise StoreError(f"The database {self._name} is damaged: {error}") from error
+            except DamagedValueError as error:
+                raise StoreError(f"The database {self._name} is damaged: {error.cause}") from error
             else:
                 if deadline:
                     self.on_outage(None)
@@ -113,7 +100,21 @@ class Database:
         known = {each.revision for each in script.ScriptDirectory.from_config(settings).walk_revisions()}
         if _revision(connection) not in {None, *known}:
             raise StoreError(f"The database {self._name} was made by a newer release. Upgrade opinionmill.")
+        if _revision(connection) is None:
+            self._check_is_suitable(connection)
         command.upgrade(settings, "head")
+
+    def _check_is_suitable(self, connection: sa.Connection) -> None:
+        """Refuse, before any table is made, a database in which runs would fail later."""
+        if taken := sorted(metadata.tables.keys() & sa.inspect(connection).get_table_names()):
+            raise StoreError(
+                f"The database {self._name} has another program's table {taken[0]!r}. "
+                "Give opinionmill a database of its own."
+            )
+        if connection.dialect.name == "postgresql":
+            encoding = connection.scalar(sa.text("SHOW server_encoding"))
+            if encoding not in {"UTF8", "SQL_ASCII"}:  # the second stores any bytes as they come
+                raise StoreError(f"The database {self._name} {faults.NEEDS_UTF8}, not {encoding}.")
 
 
 def _revision(connection: sa.Connection) -> str | None:
@@ -122,24 +123,21 @@ def _revision(connection: sa.Connection) -> str | None:
     return connection.scalar(sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE)))
 
 
-def _may_pass(error: sa.exc.DBAPIError) -> bool:
-    if isinstance(error.orig, sqlite3.Error):
-        return getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _PASSING_SQLITE_FAULTS
-    return error.connection_invalidated or isinstance(error, sa.exc.OperationalError)
-
-
 def sqlite_url(file: Path) -> str:
     return sa.URL.create("sqlite", database=str(file)).render_as_string()
 
 
 def _engine(text: str) -> sa.Engine:
+    # Parameters hold users' text, which must not reach a log.
+    options: dict[str, Any] = {"hide_parameters": True, "json_deserializer": _parse_json}
     try:
         url = sa.make_url(text)
     except (sa.exc.ArgumentError, ValueError):
         url = sa.URL.create("unknown")
     if url.get_backend_name() in {"postgresql", "postgres"}:
         timeouts = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}
-        engine = sa.create_engine(url.set(drivername="postgresql+psycopg"), connect_args=timeouts)
+        url = url.set(drivername="postgresql+psycopg")
+        engine = sa.create_engine(url, connect_args=timeouts | {"client_encoding": "utf8"}, **options)
         sa.event.listen(engine, "connect", _prepare_postgres)
         return engine
     if url.drivername != "sqlite" or url.host or url.database in {None, "", ":memory:"}:
@@ -149,9 +147,14 @@ def _engine(text: str) -> sa.Engine:
     with suppress(OSError):  # SQLite reports what is wrong with the path
         if not Path(str(url.database)).exists():  # closing a file would drop this process's locks on it
             Path(str(url.database)).touch(mode=0o600)
-    engine = sa.create_engine(url, connect_args={"isolation_level": None, "timeout": 20})
+    engine = sa.create_engine(url, connect_args={"isolation_level": None, "timeout": 20}, **options)
     sa.event.listen(engine, "connect", _prepare_sqlite)
     return engine
+
+
+def _parse_json(text: str | bytes) -> Any:
+    with decoding("a JSON value"):
+        return json.loads(text)
 
 
 def _prepare_postgres(connection: Any, _: Any) -> None:
@@ -161,7 +164,9 @@ def _prepare_postgres(connection: Any, _: Any) -> None:
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:
-    if not connection.execute("PRAGMA page_count").fetchone()[0]:
+    with decoding("its schema"):  # SQLite's error quotes the damaged bytes, which may not be UTF-8
+        is_new = not connection.execute("PRAGMA page_count").fetchone()[0]
+    if is_new:
         connection.execute("PRAGMA auto_vacuum=FULL")  # so that deleting a run gives its space back
     for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "trusted_schema=OFF"):
         connection.execute(f"PRAGMA {pragma}")

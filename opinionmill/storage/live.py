@@ -9,8 +9,9 @@ from uuid import UUID
 import orjson
 import redis
 
-from opinionmill.errors import InputError, OutageError
-from opinionmill.storage.settings import BROKER_URL, without_passwords
+from opinionmill.errors import OutageError
+from opinionmill.storage.broker_url import BrokerUrl
+from opinionmill.storage.settings import without_passwords
 
 _PROCESSES = "opinionmill:processes"
 _WAKE = "opinionmill:wake"
@@ -34,15 +35,10 @@ class Live:
     """Raises OutageError while Redis is away."""
 
     def __init__(self, url: str) -> None:
-        try:
-            self._redis: Any = redis.Redis.from_url(
-                url.replace("redis+socket://", "unix://", 1),
-                socket_timeout=10,
-                socket_connect_timeout=5,
-                retry=None,
-            )
-        except ValueError:
-            raise InputError(f"{BROKER_URL} must look like redis://:password@host:6379/0.") from None
+        broker = BrokerUrl.parse(url)
+        self._redis: Any = redis.Redis.from_url(
+            broker.for_redis, socket_timeout=10, socket_connect_timeout=5, retry=None, **broker.tls
+        )
 
     def close(self) -> None:
         self._redis.close()

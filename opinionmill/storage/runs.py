@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from opinionmill import __version__
 from opinionmill.errors import InputError
-from opinionmill.storage.rows import checked
+from opinionmill.storage.rows import DamagedValueError, checked
 from opinionmill.storage.schema import rounds, runs
 
 RUNNING, DONE, FAILED, CANCELLED, INTERRUPTED = "running", "done", "failed", "cancelled", "interrupted"
@@ -32,7 +32,7 @@ class Run:
 
     def __post_init__(self) -> None:
         if not 0 <= self.started < 1e11:
-            raise ValueError(f"run {self.id} started at {self.started}, which is no date")
+            raise DamagedValueError(f"run {self.id} started at {self.started}, which is no date")
 
 
 @dataclass(frozen=True, slots=True)

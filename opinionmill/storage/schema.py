@@ -1,4 +1,4 @@
-"""The tables. They hold all that a run is, so that any process can pick it up from here."""
+"""The tables. They hold a run's whole state, so any process can resume it."""
 
 import zlib
 from typing import Any
@@ -6,11 +6,13 @@ from typing import Any
 import orjson
 import sqlalchemy as sa
 
-REVISION = "0001"  # the newest migration
+from opinionmill.storage.rows import decoding
+
+REVISION = "0002"  # the newest migration
 _LARGEST_VALUE = 1 << 30
 
 
-class Packed(sa.TypeDecorator):
+class CompressedJson(sa.TypeDecorator):
     """JSON under zlib, whose checksum shows damage. Unlike a text column, it takes any character."""
 
     impl = sa.LargeBinary
@@ -20,7 +22,28 @@ class Packed(sa.TypeDecorator):
         return None if value is None else zlib.compress(orjson.dumps(value), 1)
 
     def process_result_value(self, value: bytes | None, dialect: sa.Dialect) -> Any:
-        return None if value is None else orjson.loads(zlib.decompressobj().decompress(value, _LARGEST_VALUE))
+        with decoding("a compressed value"):
+            return None if value is None else orjson.loads(decompress(value))
+
+
+class Token(sa.TypeDecorator):
+    """A UUID. SQLite holds it as text, which may be damaged."""
+
+    impl = sa.Uuid
+    cache_ok = True
+
+    def result_processor(self, dialect: sa.Dialect, coltype: Any) -> Any:
+        parse = super().result_processor(dialect, coltype)
+        return parse and decoding("a run's token")(parse)
+
+
+def decompress(data: bytes) -> bytes:
+    """zlib's, up to a gigabyte."""
+    stream = zlib.decompressobj()
+    plain = stream.decompress(data, _LARGEST_VALUE)
+    if not stream.eof:
+        raise ValueError("it is truncated or too large")
+    return plain
 
 
 def _run_id(*, primary_key: bool = True) -> sa.Column:
@@ -34,7 +57,7 @@ runs = sa.Table(
     "runs",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("token", sa.Uuid, nullable=False, unique=True),  # names the run outside this database
+    sa.Column("token", Token, nullable=False, unique=True),  # names the run outside this database
     sa.Column("version", sa.Text, nullable=False),
     sa.Column("plan", sa.JSON, nullable=False),
     sa.Column("state", sa.Text, nullable=False),
@@ -45,6 +68,7 @@ runs = sa.Table(
     sa.Column("error", sa.Text),
     sa.Column("started", sa.Double, nullable=False),
     sa.Column("ended", sa.Double),
+    sa.Column("kind", sa.Text, nullable=False, server_default="bootstrap"),  # or "tag"
     sqlite_autoincrement=True,
 )
 
@@ -63,7 +87,7 @@ jobs = sa.Table(
     sa.Column("failures", sa.Integer, nullable=False),
     sa.Column("losses", sa.Integer, nullable=False),
     sa.Column("seconds", sa.Double),
-    sa.Column("result", Packed),
+    sa.Column("result", CompressedJson),
     sa.Index("jobs_of_step", "run_id", "step"),
     sqlite_autoincrement=True,
 )
@@ -74,7 +98,7 @@ passages = sa.Table(
     metadata,
     _run_id(),
     sa.Column("name", sa.Text, primary_key=True),
-    sa.Column("passages", Packed, nullable=False),
+    sa.Column("passages", CompressedJson, nullable=False),
 )
 
 shards = sa.Table(
@@ -82,8 +106,9 @@ shards = sa.Table(
     metadata,
     _run_id(),
     sa.Column("number", sa.Integer, primary_key=True),
-    sa.Column("texts", Packed, nullable=False),
+    sa.Column("texts", CompressedJson, nullable=False),
     sa.Column("hashes", sa.LargeBinary, nullable=False),  # one little-endian int64 for each text
+    sa.Column("leanings", sa.LargeBinary),  # one int8 for each text: the side that its rating takes
 )
 
 ballots = sa.Table(
@@ -92,7 +117,7 @@ ballots = sa.Table(
     _run_id(),
     sa.Column("round", sa.Integer, primary_key=True),
     sa.Column("shard", sa.Integer, primary_key=True),
-    sa.Column("ballots", Packed, nullable=False),
+    sa.Column("ballots", CompressedJson, nullable=False),
 )
 
 rounds = sa.Table(
@@ -102,6 +127,8 @@ rounds = sa.Table(
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("dev_f1", sa.Double),
     sa.Column("agreed", sa.Integer),
+    sa.Column("settled", sa.Integer),
+    sa.Column("disputed", sa.Integer),
     sa.Column("new", sa.Integer),
     sa.Column("new_aspects", sa.Integer),
     sa.Column("new_opinions", sa.Integer),
@@ -125,7 +152,17 @@ vocabularies = sa.Table(
     "vocabularies",
     metadata,
     _run_id(),
-    sa.Column("counts", Packed, nullable=False),
+    sa.Column("counts", CompressedJson, nullable=False),
+)
+
+# A tagging run's rows and records, each batch under zlib.
+batches = sa.Table(
+    "batches",
+    metadata,
+    _run_id(),
+    sa.Column("stage", sa.Text, primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("data", sa.LargeBinary, nullable=False),
 )
 
 # Model files, in parts, so that no statement is large.

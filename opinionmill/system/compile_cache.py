@@ -72,7 +72,7 @@ class CompileCache(NullCache):
 def _describe(value: Any, packages: set[str], names: tuple[str, ...], seen: set[Any]) -> Iterator[str]:
     """Lines that change whenever `value` would compile differently, and are the same in every process.
 
-    Only functions and modules of `packages` are opened. Of a module, the attributes in `names` count.
+    Only functions, classes and modules of `packages` are opened. Of a module, the attributes in `names` count.
     """
 
     def each(values: Any, names: tuple[str, ...] = names) -> Iterator[str]:
@@ -96,6 +96,9 @@ def _describe(value: Any, packages: set[str], names: tuple[str, ...], seen: set[
             read = [value.__globals__[name] for name in used if name in value.__globals__]
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             yield from each([value.__code__, value.__defaults__, cells, read], used)
+    elif isinstance(value, type) and value.__module__.partition(".")[0] in packages:
+        yield repr((value, getattr(value, "_fields", None)))
+        yield from each(member for member in vars(value).values() if isinstance(member, FunctionType))
     elif isinstance(value, CodeType):
         yield repr((value.co_code, value.co_names, value.co_varnames[: value.co_argcount]))
         yield from each(value.co_consts)
@@ -107,7 +110,7 @@ def _describe(value: Any, packages: set[str], names: tuple[str, ...], seen: set[
     elif isinstance(value, set | frozenset):
         yield repr(sorted(map(repr, value)))
     else:
-        yield repr((value, getattr(value, "_fields", None)))
+        yield repr(value)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -12,6 +12,7 @@ from platformdirs import user_cache_path
 from opinionmill.errors import UnavailableError
 
 _CHANNEL = "conda-forge"
+_MOST_SECONDS = 300  # for one package and its dependencies, which are under 30 MB
 
 
 def conda_package(name: str, *, dependencies: bool = True) -> Path:
@@ -30,12 +31,14 @@ def conda_package(name: str, *, dependencies: bool = True) -> Path:
         with FileLock(f"{folder}.lock"):
             if not finished.exists():
                 shutil.rmtree(folder, ignore_errors=True)  # what an interrupted download left
-                fetch = _install if dependencies else _unpack
+                fetch = (_install if dependencies else _unpack)(name, folder, cache)
                 with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already runs an event loop
-                    thread.submit(asyncio.run, fetch(name, folder, cache)).result()
+                    thread.submit(asyncio.run, asyncio.wait_for(fetch, _MOST_SECONDS)).result()
                 finished.touch()
     except Exception as error:  # rattler's errors have no common base
         cause = str(error).strip().partition("\n")[0]
+        if isinstance(error, TimeoutError):
+            cause = f"It did not finish in {_MOST_SECONDS} seconds."
         raise UnavailableError(
             f"Could not fetch {name} from {_CHANNEL} into {cache}. "
             f"It is downloaded once, which needs a network connection. ({cause})"

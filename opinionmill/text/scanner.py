@@ -5,6 +5,7 @@ import numpy as np
 from opinionmill.system.compiled import compiled, inlined
 from opinionmill.system.hash_table import build_table, find_slot
 from opinionmill.text.characters import DIGIT, FILLER, LOWER, NEWLINE, SPACE, SYMBOL, UPPER
+from opinionmill.text.negation import BARE_CONTRACTIONS
 
 LOWER_CASE, CAPITALISED, ALL_CAPITALS = range(3)
 GLUED, SPACED, NEW_LINE = range(3)  # what stands before a token
@@ -22,10 +23,7 @@ def packed(*words: str) -> np.ndarray:
 
 _CLITICS = packed("s", "m", "d", "re", "ve", "ll")
 _CANNOT = int(packed("cannot")[0])
-_NEGATED = packed(
-    *("dont", "doesnt", "didnt", "isnt", "arent", "wasnt", "werent", "hasnt", "havent", "hadnt"),
-    *("cant", "wont", "couldnt", "wouldnt", "shouldnt", "aint"),
-)
+_NEGATED = packed(*BARE_CONTRACTIONS)
 
 
 @inlined

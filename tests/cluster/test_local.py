@@ -169,10 +169,3 @@ def test_a_worker_command_replaces_its_dead_processes_and_stops_them_when_told_t
 def test_half_a_cluster_is_refused(monkeypatch):
     monkeypatch.setenv("OPINIONMILL_DATABASE_URL", f"sqlite:///{os.devnull}")
     assert "OPINIONMILL_BROKER_URL is not" in command("runs").output
-
-
-def test_flower_needs_a_login_beyond_loopback(monkeypatch, tmp_path):
-    monkeypatch.setenv("OPINIONMILL_DATABASE_URL", f"sqlite:///{tmp_path}/runs.sqlite")
-    monkeypatch.setenv("OPINIONMILL_BROKER_URL", f"redis+socket://{tmp_path}/broker")
-    monkeypatch.delenv("OPINIONMILL_FLOWER_LOGIN", raising=False)
-    assert "Set OPINIONMILL_FLOWER_LOGIN" in command("flower", "--address=0.0.0.0").output

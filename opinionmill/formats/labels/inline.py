@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 
 from opinionmill.formats.labels.checks import SENTENCE_END, Place, distance, opinion_at
+from opinionmill.text.negation import NEGATOR_PATTERN
 from opinionmill.text.record import Opinion, Polarity, Record
 
 TAG = re.compile(r"<(/?)(BG|(?:PROD|OPINION)_[A-Z_]+)(-[BME]OE)?>", re.IGNORECASE)
@@ -15,9 +16,7 @@ TAG = re.compile(r"<(/?)(BG|(?:PROD|OPINION)_[A-Z_]+)(-[BME]OE)?>", re.IGNORECAS
 _CATEGORIES = {"PROD_FEAT": "feature", "PROD_PARTS": "component", "PROD_FUNCTION": "function"}
 _OPINIONS = {f"OPINION_{sign}_{kind}" for sign in ("POS", "NEG") for kind in ("EXP", "IMP")}
 _CLAUSE_END = re.compile(r"[,;:.!?]|\b(?:and|but|though|although|because)\b", re.IGNORECASE)
-_NEGATION = re.compile(
-    r"(?:\b(?:not|no|never|hardly|cannot|without)|n ?['’]t)\b(?! only| just)", re.IGNORECASE
-)
+_NEGATION = re.compile(rf"{NEGATOR_PATTERN}(?! only| just)", re.IGNORECASE)
 _LISTED = re.compile(r"[\s,]*(?:(?:and|or|&)\s+)?(?:(?:the|its|an?)\s+)?", re.IGNORECASE)
 _NEGATION_WINDOW = 5  # words
 _MOST_TAGS = 500  # in a line

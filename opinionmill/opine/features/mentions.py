@@ -16,7 +16,7 @@ _PLURAL_PRONOUNS = {"it": False, "they": True, "he": False, "she": False}
 _TRYING = {"had", "ordered", "tried", "got", "try", "order", "get"}
 
 
-class Mention(NamedTuple):
+class NounPhrase(NamedTuple):
     """A noun phrase at `start:end` of its sentence. Its `name` is in lower case and singular."""
 
     start: int
@@ -25,9 +25,9 @@ class Mention(NamedTuple):
     name: str
 
 
-def mention_at(tree: Tree, start: int, end: int) -> Mention:
+def mention_at(tree: Tree, start: int, end: int) -> NounPhrase:
     outermost = (word for word in range(end - 1, start - 1, -1) if not start <= tree.heads[word] < end)
-    return Mention(start, end, next(outermost, end - 1), " ".join(map(singular, tree.words[start:end])))
+    return NounPhrase(start, end, next(outermost, end - 1), " ".join(map(singular, tree.words[start:end])))
 
 
 class Chunker:
@@ -39,7 +39,7 @@ class Chunker:
         self._can_name = cache(self._can_name_uncached)
         self._classifies = cache(self._classifies_uncached)
 
-    def noun_phrases(self, tree: Tree) -> list[Mention]:
+    def noun_phrases(self, tree: Tree) -> list[NounPhrase]:
         words, tags, relations = tree.words, tree.tags, tree.dependencies
         found = []
         end = len(words)
@@ -62,7 +62,7 @@ class Chunker:
             end = start
         return found[::-1]
 
-    def is_judged(self, tree: Tree, mention: Mention) -> bool:
+    def is_judged(self, tree: Tree, mention: NounPhrase) -> bool:
         """Whether a keyword or a gradable adjective is said of the phrase."""
         for word, rule in potential_opinions(tree, mention.start, mention.end, mention.head):
             spelling = tree.words[word]
@@ -95,8 +95,8 @@ class Chunker:
 
 
 def resolve_pronouns(
-    tree: Tree, mentions: list[Mention], earlier: tuple[Tree, list[Mention]] | None
-) -> Iterator[tuple[int, Tree, Mention]]:
+    tree: Tree, mentions: list[NounPhrase], earlier: tuple[Tree, list[NounPhrase]] | None
+) -> Iterator[tuple[int, Tree, NounPhrase]]:
     """Each subject pronoun with its antecedent, in this sentence or the `earlier` one.
 
     The antecedent is the last subject, or thing ordered or tried, that agrees in number.

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from opinionmill.opine.features.mentions import Mention, resolve_pronouns
+from opinionmill.opine.features.mentions import NounPhrase, resolve_pronouns
 from opinionmill.opine.meanings import Word, keyword_sign
 from opinionmill.opine.opinions.neighbours import PROXIMITY, is_contrasted, syntactic_links
 from opinionmill.opine.syntax.dependencies import Parse, Tree
@@ -45,7 +45,7 @@ class Candidates:
 
 
 def find_candidates(
-    parse: Parse, features: Sequence[list[Mention]], keywords: Mapping[str, int]
+    parse: Parse, features: Sequence[list[NounPhrase]], keywords: Mapping[str, int]
 ) -> Candidates:
     """Apply the rules around the `features` of each sentence."""
     vocabulary: dict[Word, int] = {}
@@ -95,7 +95,7 @@ def _may_judge(word: Word, keywords: Mapping[str, int]) -> bool:
     return word[1] == "a" or keyword_sign(word, keywords) != 0
 
 
-def _possible_heads(tree: Tree, mentions: list[Mention], keywords: Mapping[str, int]) -> dict[int, Word]:
+def _possible_heads(tree: Tree, mentions: list[NounPhrase], keywords: Mapping[str, int]) -> dict[int, Word]:
     """The open-class words outside features, but for those that only grade another."""
     named = {word for mention in mentions for word in range(mention.start, mention.end)}
     found = {}
@@ -133,13 +133,13 @@ def _only_grades(tree: Tree, place: int, part: str) -> bool:
 
 def _joins(
     tree: Tree,
-    mentions: list[Mention],
-    earlier: tuple[Tree, list[Mention]] | None,
+    mentions: list[NounPhrase],
+    earlier: tuple[Tree, list[NounPhrase]] | None,
     words: dict[int, Word],
     keywords: Mapping[str, int],
-) -> Iterator[tuple[int, int, Mention | None, Rule, int]]:
+) -> Iterator[tuple[int, int, NounPhrase | None, Rule, int]]:
     """Head, the first token of the feature's sentence, feature, rule, and how far apart the two are."""
-    found: dict[tuple[int, int, Mention], Rule] = {}
+    found: dict[tuple[int, int, NounPhrase], Rule] = {}
     for mention in mentions:
         for head, rule in potential_opinions(tree, mention.start, mention.end, mention.head):
             if head in words:

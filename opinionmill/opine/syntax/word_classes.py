@@ -1,5 +1,7 @@
 """The closed classes of words that OPINE's rules name."""
 
+from opinionmill.text.negation import NEGATORS
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -42,9 +44,7 @@ DEGREES = {
 }
 GRADERS = _words("very so too really quite pretty extremely super bit fairly incredibly rather somewhat")
 EXCESSES = _words("too overly excessively")
-NEGATIONS = _words(
-    "not n't never no hardly barely neither nor without nothing none cannot rarely seldom nowhere"
-)
+NEGATIONS = frozenset(NEGATORS) | _words("nor cannot rarely seldom nowhere")
 CONTRASTS = _words("but yet although though however whereas despite except")
 
 COPULAS = _words("is are was were be been being am 's 're 'm")

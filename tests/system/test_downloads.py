@@ -1,7 +1,9 @@
 import asyncio
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from filelock import FileLock
 
 from opinionmill.errors import UnavailableError
 from opinionmill.system import downloads
@@ -31,3 +33,17 @@ def test_a_channel_that_cannot_be_read_gives_a_clear_error_each_time(tmp_path, m
     for dependencies in (True, False):
         with pytest.raises(UnavailableError, match="needs a network connection"):
             downloads.conda_package("tool", dependencies=dependencies)
+
+
+@pytest.mark.parametrize("dependencies", [True, False])
+def test_a_stalled_server_is_given_up_on_and_the_lock_is_freed(monkeypatch, tmp_path, dependencies):
+    with socket.create_server(("127.0.0.1", 0)) as never_answers:
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setattr(
+            downloads, "_CHANNEL", f"http://127.0.0.1:{never_answers.getsockname()[1]}/channel"
+        )
+        monkeypatch.setattr(downloads, "_MOST_SECONDS", 0.3)
+        with pytest.raises(UnavailableError, match=r"did not finish in 0\.3 seconds"):
+            downloads.conda_package("tool", dependencies=dependencies)
+    with FileLock(tmp_path / "cache" / "conda" / "tool.lock", timeout=0) as lock:
+        assert lock.is_locked

@@ -123,3 +123,30 @@ def test_passwords_are_kept_out_of_messages(monkeypatch):
     monkeypatch.setenv(DATABASE_URL, "postgresql://me:open%2Fsesame@host/name")
     told = without_passwords("redis://:hunter2@host:1/0 and ?password=tiger& and 'open/sesame'")
     assert told == "redis://:***@host:1/0 and ?password=***& and '***'"
+
+
+@pytest.mark.parametrize("bug", [KeyError, TypeError, ValueError, AttributeError])
+def test_a_bug_inside_a_transaction_is_not_called_damage(database, bug):
+    def operation(connection):
+        runs.delete(connection, 1)
+        raise bug
+
+    with pytest.raises(bug):
+        database.write(operation)
+    with pytest.raises(StoreError, match="refused a statement: UNIQUE"):
+        database.write(runs.begin_round, 1, 1)
+
+
+def test_damaged_and_missing_contents_are_called_damage(database, file):
+    database.write(contents.put_passages, 1, "seed", [{"text": "Fine.", "opinions": []}])
+    edit(file, "UPDATE passages SET passages = substr(passages, 1, length(passages) - 2)")
+    with pytest.raises(StoreError, match=r"runs\.sqlite is damaged: a compressed value"):
+        database.read(contents.get_passages, 1, "seed")
+    with pytest.raises(StoreError, match="damaged: a row of shards is missing"):
+        database.read(contents.get_shard, 1, 0)
+
+
+def test_status_prints_to_a_windows_1252_pipe(database):
+    database.write(runs.stop, 1, runs.FAILED, "café → 👍")
+    result = CliRunner(charset="cp1252").invoke(main, ["status"], catch_exceptions=False)
+    assert "café ? ?" in result.output
