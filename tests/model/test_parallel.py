@@ -8,6 +8,7 @@ import pytest
 import opinionmill
 from opinionmill.model.model import Model
 from opinionmill.model.parallel import map_with_model
+from opinionmill.system.processes import map_in_processes
 from tests.tiny_encoder import save_tiny_encoder
 
 SAMPLE = Path(opinionmill.__file__).parent / "sample"
@@ -27,7 +28,7 @@ def test_a_transformer_tags_in_processes_after_pytorchs_threads_have_run(tmp_pat
     watchdog = threading.Timer(180, lambda: [child.kill() for child in multiprocessing.active_children()])
     watchdog.start()
     try:
-        in_processes = list(map_with_model(Model.tag, model, batches, jobs=2))
+        in_processes = list(map_in_processes(Model.tag, Model.from_bytes, model.to_bytes(), batches, 1))
     finally:
         watchdog.cancel()
     assert in_processes == list(map_with_model(Model.tag, model, batches, jobs=1))
