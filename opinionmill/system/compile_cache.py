@@ -72,7 +72,7 @@ class CompileCache(NullCache):
 def _describe(value: Any, packages: set[str], names: tuple[str, ...], seen: set[Any]) -> Iterator[str]:
     """Lines that change whenever `value` would compile differently, and are the same in every process.
 
-    Only functions, classes and modules of `packages` are opened. Of a module, the attributes in `names` count.
+    Only the code of `packages` is followed. Of a module, only the attributes in `names` count.
     """
 
     def each(values: Any, names: tuple[str, ...] = names) -> Iterator[str]:
