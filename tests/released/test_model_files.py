@@ -34,8 +34,10 @@ def test_a_released_model_opens_whole_and_loses_no_accuracy(release, sample, tmp
     if learner == "transformer":
         save_tiny_encoder(tmp_path / "tiny")
         learner = f"transformer:{tmp_path / 'tiny'}"
-        (tmp_path / "repeated.jsonl").write_bytes(seed.read_bytes() * 5)  # it starts from nothing
-        seed = tmp_path / "repeated.jsonl"
+        few = b"".join(seed.read_bytes().splitlines(keepends=True)[:10])
+        seed, dev = tmp_path / "repeated.jsonl", tmp_path / "few.jsonl"  # all that it can learn is by heart
+        seed.write_bytes(few * 40)
+        dev.write_bytes(few)
     if learner == "starter":
         release.script("import opinionmill; opinionmill.load().save('m.mill')")
     else:
