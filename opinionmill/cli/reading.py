@@ -22,22 +22,29 @@ def reading_options(*roles: str) -> Callable[[Command], Command]:
     options = [
         *(
             click.option(
-                f"--{role}-column", metavar="NAME", help=f"The {role} column, where it is not found."
+                f"--{role}-column",
+                metavar="NAME",
+                multiple=role == "text",
+                help=f"The {role} column, where it is not found{'; may be repeated' * (role == 'text')}.",
             )
             for role in roles
         ),
-        click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+        click.option(
+            "--sheet", metavar="NAME", multiple=True, help="The sheet of a workbook; may be repeated."
+        ),
         click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252."),
     ]
     if "date" in roles:
         options.append(
-            click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="To read 01/02/2024.")
+            click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="To read 01/02/2024.")
         )
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_reading(*arguments: Any, **given: Any) -> Any:
-            columns = {role: name for role in roles if (name := given.pop(f"{role}_column")) is not None}
+            columns = {
+                role: name for role in roles if (name := given.pop(f"{role}_column")) not in (None, ())
+            }
             rest = {name: given.pop(name, None) for name in ("sheet", "encoding", "date_order")}
             return command(*arguments, reading={"columns": columns, **rest}, **given)
 
@@ -59,6 +66,8 @@ def show_columns(reviews: "Reviews") -> None:
     for choice, count in Counter(choices.values()).items():
         files = next(file for file in choices if choices[file] == choice) if count == 1 else f"{count} files"
         click.echo(f"Columns of {files}: {choice}", err=True)
+    if aside := list(dict.fromkeys(name for names in reviews.set_aside.values() for name in names)):
+        click.echo(f"Not read, as no part of a review: {', '.join(map(repr, aside[:20]))}", err=True)
 
 
 def show_account(account: "Account") -> None:

@@ -2,26 +2,23 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
-from opinionmill.errors import InputError, ModelFileError
+from opinionmill.errors import ModelFileError
 from opinionmill.formats import container
-from opinionmill.formats.tables.cells import as_text
-from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
+from opinionmill.formats.columns.roles import Asked
+from opinionmill.formats.output.frames import opinion_table
 from opinionmill.model.learner import Learner, learner_class
 from opinionmill.model.pruning import without_other_models
+from opinionmill.model.records import numbered_records
 from opinionmill.system.overwriting import MODEL, guarded
-from opinionmill.text.language import not_english
+from opinionmill.text.language import ENGLISH, languages
 from opinionmill.text.record import Opinion, Record
 from opinionmill.text.tokens import TOKENISER_VERSION, tokenise
 
 STARTER = Path(__file__).parents[1] / "neural" / "weights" / "starter.mill"
-SKIPPED = "not English"
-_BATCH_CHARACTERS = 500_000
 
 
 class Model:
@@ -35,28 +32,29 @@ class Model:
     def __repr__(self) -> str:
         return f"<opinionmill.Model {self.name}>"
 
-    def tag(self, texts: str | Iterable[Any], *, model_name: str | None = None) -> list[Record]:
-        """One record for each text, in order. A bare string is one text; None and NaN are empty ones.
+    def tag(self, texts: Any, *, model_name: str | None = None, columns: Asked | None = None) -> list[Record]:
+        """One record for each text or row, in order. A bare string is one text; None and NaN are empty ones.
 
+        `texts` may also be a frame, dictionaries or `Path`s, whose `columns` are found as in a file.
         Given the reviewed model's name ("G3"), a sentence that names only other models gets no opinions.
         """
-        records: list[Record] = []
-        for batch in _batches(texts):
-            found, foreign = self.find(batch, model_name)
-            for text, opinions, skipped in zip(batch, found, foreign.tolist(), strict=True):
-                records.append({"text": text, "opinions": opinions})
-                if skipped:
-                    records[-1]["skipped"] = SKIPPED
-        return records
+        return [
+            record
+            for _, record in numbered_records(partial(self.find, model_name=model_name), texts, columns)
+        ]
 
-    def find(self, texts: list[str], model_name: str | None = None) -> tuple[list[list[Opinion]], np.ndarray]:
-        """One batch's opinions, and which of its texts got none for not being English."""
+    def tag_table(self, texts: Any, *, model_name: str | None = None, columns: Asked | None = None) -> Any:
+        """As `tag`, with a row for each opinion: a pandas or Polars frame for one, or else dictionaries."""
+        return opinion_table(
+            numbered_records(partial(self.find, model_name=model_name), texts, columns), texts
+        )
+
+    def find(self, texts: list[str], model_name: str | None = None) -> tuple[list[list[Opinion]], list[str]]:
+        """One batch's opinions and languages. A text that is not English gets no opinions."""
         tokens = tokenise(texts)
-        tagged, foreign = self.learner.predict(tokens), not_english(tokens)
+        tagged, codes = self.learner.predict(tokens), languages(tokens)
         found = (without_other_models(tagged, model_name) if model_name else tagged).opinions()
-        for place in foreign.nonzero()[0].tolist():
-            found[place].clear()
-        return found, foreign
+        return [some if code == ENGLISH else [] for some, code in zip(found, codes, strict=True)], codes
 
     def fingerprint(self) -> str:
         """A hash of the weights. Two models with one fingerprint tag alike."""
@@ -97,25 +95,3 @@ def load(path: str | os.PathLike[str] | None = None) -> Model:
     except OSError as error:
         raise ModelFileError(f"Could not read the model {file}: {error.strerror}.") from error
     return Model.from_bytes(data, str(file))
-
-
-def _batches(texts: str | Iterable[Any]) -> Iterator[list[str]]:
-    if isinstance(texts, os.PathLike | bytes | dict) or hasattr(texts, "columns"):
-        raise InputError(
-            f"Give tag the texts themselves, in a list or one column, not a {type(texts).__name__}."
-        )
-    batch: list[str] = []
-    size = 0
-    for number, given in enumerate([texts] if isinstance(texts, str) else texts, 1):
-        if isinstance(given, dict | list | tuple):
-            raise InputError(f"Text {number} is a {type(given).__name__}, not a string.")
-        text = given if type(given) is str else as_text(given)
-        if len(text) > LONGEST_REVIEW:
-            raise too_long("The input", f"text {number}")
-        batch.append(text)
-        size += len(text) + 1
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

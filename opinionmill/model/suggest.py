@@ -1,6 +1,5 @@
 """The sentences most worth a person's time to label, with the model's guesses filled in."""
 
-import os
 import random
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from opinionmill.errors import InputError
-from opinionmill.formats.tables.cells import as_text
+from opinionmill.formats.reviews.accounting import Account
+from opinionmill.formats.reviews.sources import Source, read_reviews
 from opinionmill.model.model import Model, load
 from opinionmill.text.language import not_english
 from opinionmill.text.record import Passage
@@ -26,7 +26,7 @@ _EFFORT = 0.8  # a sentence costs its length to this power
 
 
 def suggest(
-    texts: Iterable[str],
+    texts: Source,
     model: Model | None = None,
     *,
     count: int = 100,
@@ -38,11 +38,12 @@ def suggest(
     A sentence is worth most if it is short, and its likely aspects and opinion words are common in the texts
     but not yet labelled or chosen. Favouring the model's doubts as well gave worse seeds.
     """
-    if isinstance(texts, str | os.PathLike) or count < 1:
-        raise InputError("Give suggest the texts themselves, in a list or one column, and a count above 0.")
+    if count < 1:
+        raise InputError(f"The count is {count}, and must be above 0.")
+    texts = Account().distinct_texts(read_reviews(texts))
     model = model or load()
     known = tokenise([passage["text"] for passage in labelled])
-    sentences = _candidates(tokenise(_sample(map(as_text, texts), random_seed)), known)
+    sentences = _candidates(tokenise(_sample(texts, random_seed)), known)
     if not sentences:
         raise InputError("There is no English sentence of three words or more that is not labelled yet.")
     tagged = model.learner.predict(tokenise(sentences))

@@ -12,6 +12,7 @@ from opinionmill.opine.analysis import analyse, check_enough
 from opinionmill.opine.summary import Feature, feature_tree
 from opinionmill.opine.syntax.spacy_parser import parse
 from opinionmill.system.overwriting import guarded
+from opinionmill.text.language import languages, set_language
 from opinionmill.text.record import Passage, Record
 from opinionmill.text.tokens import tokenise
 from opinionmill.text.training_set import Progress
@@ -73,14 +74,15 @@ def discover(
     found = dict(zip(texts, analysis.tagged.opinions(), strict=True))
     records, counted = [], dict.fromkeys(texts, 0)
     account.no_opinion = 0
-    for review, fate in rows:
-        if fate is Fate.NOT_ENGLISH:
-            records.append(review.record([]) | {"skipped": "not English"})
-            continue
+    judged = [review.text.strip() or review.title.strip() for review, _ in rows]
+    for (review, fate), text, language in zip(rows, judged, languages(tokenise(judged)), strict=True):
+        opinions = [found.get(review.text, []), found.get(review.title, [])]
         # Rows with one text get their own copies, so that correcting one leaves the others alone.
-        records.append(review.record(*orjson.loads(orjson.dumps([found[review.text], found[review.title]]))))
+        records.append(review.record(*orjson.loads(orjson.dumps(opinions))))
+        if text:
+            set_language(records[-1], language)
         if fate is Fate.USED:
-            account.no_opinion += not (found[review.text] or found[review.title])
+            account.no_opinion += not (records[-1]["opinions"] or opinions[1])
             counted[review.text] += 1
             counted[review.title] += 1
     passages: list[Passage] = [{"text": text, "opinions": opinions} for text, opinions in found.items()]

@@ -1,75 +1,166 @@
-"""Which texts are plainly not English. Short or sloppy English gives no evidence, and passes."""
+"""Each text's language, by CLD2. Plain English does not reach it, and short or sloppy English passes."""
 
-from functools import lru_cache
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
+from opinionmill.text.lexical.lexicon import opinion_lexicon
+from opinionmill.text.record import Record
 from opinionmill.text.tokens import Tokens
 
+ENGLISH, UNDETERMINED = "en", "und"
 ENGLISH_WORDS = frozenset(
     """
     the and it this that with for not very but you have has had my of to is was are were be been they i
     n't 's would will can does did good great bad nice best love like work works from too what when just
     """.split()  # noqa: SIM905
 )
-# Common words, spelt as the tokeniser does, less those that English, its typos, brands and menus share.
-_FOREIGN = {
-    "Spanish": "que muy pero por para una del es lo se mas como esta este bueno buena buen gracias "
-    "excelente producto calidad funciona tiene cuando porque todo nada bien mejor precio llego gusta encanta "
-    "aplicacion puedo recomiendo malo mala fue hace sirve perfecto",
-    "Portuguese": "nao muito uma bom boa otimo otima mais meu minha gostei produto qualidade aplicativo "
-    "consigo recomendo foi isso bem ruim",
-    "French": "les des est tres pas une je pour avec dans sur qui mais il sont bonne produit qualite ne "
-    "nous vous cette trop tout suis fonctionne parfait ete aux beaucoup merci",
-    "Italian": "che molto sono della ottimo ottima buono buona prodotto qualita anche questo questa piu "
-    "funziona consiglio gli nel sempre bene perfetto",
-    "German": "und der das ist nicht sehr ich ein eine mit auch fur auf sich aber nur noch nach wie zu habe "
-    "sind wird kann leider funktioniert alles schlecht qualitat gerat schnell gute zufrieden",
-    "Dutch": "het een niet zeer goed voor maar ook zijn heb ik werkt geen deze naar erg",
-    "Nordic": "och inte det ikke jeg jag mycket meget veldig fungerar",
-    "Polish": "nie jest bardzo sie polecam dobry dziala tylko wszystko",
-    "Turkish": "bir cok bu icin guzel iyi degil uygulama ama urun",
-    "Indonesian": "yang tidak sangat bagus saya ini untuk bisa dengan sudah aplikasi tapi barang nya",
-    "Hindi": "hai nahi bahut hain kya raha accha acha bhi aur karo",
-    "Tagalog": "ang mga naman ako yung maganda salamat siya",
-    "Vietnamese": "khong cua nhung duoc đuoc nhieu",
-    "Swahili": "sana nzuri kwa lakini",
-}
-_FOREIGN_WORDS = frozenset(" ".join(_FOREIGN.values()).split())
+_REVIEW_WORDS = """
+    about after again all always any back because buy came could day even ever every food get got how its much
+    need new now one only other our out please price quality really room should some staff still than thank
+    thanks their them there thing time try up us use used using way we well why your battery delivery screen
+    money ahead open driver ride rides trip game make many more most far or at by if keep must ones
+    """.split()  # noqa: SIM905
+# English words that are also native to another language.
 _SHARED = frozenset(
-    {"was", "i", "to", "is", "my", "of", "will", "for", "has", "had", "'s", "can", "just", "best"}
+    """
+    i to is my of was will for has had 's can just bad all we us or at by fine fast die gut hell pain sale mar
+    lie lent rape tout ruin genial prefer dull hard warm mal dire lame mad rip sin sins con cons dent dents
+    gain lag plus hot pan hang slut mat far most game
+    """.split()  # noqa: SIM905
 )
-_OTHER, _ENGLISH, _FOREIGN_WORD, _OTHER_SCRIPT, _LATIN = range(5)
+# Words that reviewers use in many languages, and that CLD2 would count for English.
+_BORROWED = frozenset(
+    """
+    app apps application applications super top cool bug bugs ok okay simple impossible ideal pro bonus fan
+    fans fun wow smart spam update service stable satisfaction restaurant hotel problem
+    """.split()  # noqa: SIM905
+)
+_NO_EVIDENCE = _SHARED | _BORROWED
+_FRENCH_NOUNS = frozenset({"service", "experience", "place"})  # English in any other Romance language
+# Endings of English words that a Romance language may spell alike.
+_LATIN_ENDINGS = (
+    "ble",
+    "bles",
+    "al",
+    "or",
+    "ion",
+    "ile",
+    "ure",
+    "ine",
+    "ive",
+    "ate",
+    "ite",
+    "ute",
+    "ude",
+    "ide",
+)
+_FRENCH_ENDINGS = (*_LATIN_ENDINGS, "ant", "ent", "ents", "ions", "ce", "que", "ct")
+_SHARED_ENDINGS = {"fr": _FRENCH_ENDINGS} | dict.fromkeys(
+    ("es", "pt", "it", "ro", "ca", "gl"), _LATIN_ENDINGS
+)
+# CLD2 gives misspelt English to rare languages, so the shorter a text, the fewer languages are believed.
+_BELIEVED_IN_TWO_WORDS = {"fr", "es", "pt", "it", "de"}
+_BELIEVED_IN_A_FEW = _BELIEVED_IN_TWO_WORDS | {
+    "nl",
+    "sv",
+    "da",
+    "no",
+    "fi",
+    "pl",
+    "cs",
+    "ro",
+    "hu",
+    "tr",
+    "id",
+}
+_ISO_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "un": UNDETERMINED}
+_PLAIN_SHARE = 0.25  # of a text's words that are English beyond doubt, from which CLD2 is not asked
+_FEW, _SHORT = 4, 10  # words; one English word of opinion makes a short text English
+_LOOKED_AT = 600  # characters
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_OTHER_SCRIPT = re.compile(r"[^\W\0-\u036f\u1d00-\u1eff]")
+
+
+def languages(tokens: Tokens) -> list[str]:
+    """Each text's ISO 639 code. One that shows no other language is "en", even if it has no words."""
+    words, bounds = tokens.words, tokens.sentence_starts[tokens.text_starts]
+
+    def marks(test: Callable[[str], bool]) -> np.ndarray:
+        return np.fromiter(map(test, words), np.int8, len(words))
+
+    def sums(values: np.ndarray) -> np.ndarray:
+        return np.diff(np.concatenate([[0], np.cumsum(values[tokens.ids])])[bounds])
+
+    weights = marks(str.isalpha) - marks(_BORROWED.__contains__)
+    for word in np.flatnonzero(marks(str.isascii) == 0).tolist():
+        weights[word] = 2 * words[word][0].isalpha()  # one word in another script is enough to ask
+    sizes = sums(weights)
+    english = sums(marks(_english_words().__contains__))
+    found = [ENGLISH] * len(tokens.texts)
+    for text in np.flatnonzero((english < _PLAIN_SHARE * sizes) & (sizes > 1)).tolist():
+        found[text] = _language(tokens.texts[text][:_LOOKED_AT])
+    return found
 
 
 def not_english(tokens: Tokens) -> np.ndarray:
-    """For each text, whether another script, or another language's common words, outweigh its English."""
-    word_kinds = np.fromiter(map(_kind, tokens.words), np.uint8, len(tokens.words))
-    foreign = np.zeros(len(tokens.texts), bool)
-    if _FOREIGN_WORD not in word_kinds and _OTHER_SCRIPT not in word_kinds:
-        return foreign
-    kinds = word_kinds[tokens.ids]
-    first_tokens = tokens.sentence_starts[tokens.text_starts]
-    marks = np.flatnonzero((kinds == _FOREIGN_WORD) | (kinds == _OTHER_SCRIPT))
-    for text in np.unique(first_tokens.searchsorted(marks, "right") - 1).tolist():
-        own = slice(first_tokens[text], first_tokens[text + 1])
-        counts = np.bincount(kinds[own], minlength=5)
-        letters = np.bincount(kinds[own], tokens.ends[own] - tokens.starts[own], minlength=5)
-        markers = len(set(tokens.ids[own][kinds[own] == _FOREIGN_WORD].tolist()))
-        by_words = (
-            markers >= 2 and markers > 3 * counts[_ENGLISH] and 10 * counts[_FOREIGN_WORD] > counts[_LATIN]
-        )
-        by_script = letters[_OTHER_SCRIPT] > max(1, letters[_LATIN] + 10 * letters[_ENGLISH])
-        foreign[text] = by_words or by_script
-    return foreign
+    return np.array([code != ENGLISH for code in languages(tokens)], bool)
 
 
-@lru_cache(maxsize=1 << 16)
-def _kind(word: str) -> int:
-    if word in ENGLISH_WORDS and word not in _SHARED:
-        return _ENGLISH
-    if word in _FOREIGN_WORDS:
-        return _FOREIGN_WORD
-    if not word[0].isalpha():
-        return _OTHER
-    return _OTHER_SCRIPT if min(word) >= "\u0370" and not "\u1d00" <= word[0] <= "\u1eff" else _LATIN
+def set_language(record: Record, language: str) -> None:
+    """A record in another language than English loses its opinions, and says why."""
+    record["language"] = language
+    if language != ENGLISH:
+        record["opinions"], record["skipped"] = [], "not English"
+        if "title" in record:
+            record["title"]["opinions"] = []
+
+
+def _language(text: str) -> str:
+    import pycld2
+
+    is_ascii, is_other_script = text.isascii(), False
+    if not is_ascii:
+        text = unicodedata.normalize("NFKC", text)
+        letters = _OTHER_SCRIPT.findall(text)
+        is_other_script = len(set(letters)) > 1 and 3 * len(letters) > sum(map(str.isalpha, text))
+    words = _WORD.findall(text.lower())
+    if is_ascii and len(words) <= _FEW and text.istitle() and len(words) > 2:  # names
+        return ENGLISH
+    kept = (
+        "".join(filter(str.isprintable, text))
+        if is_other_script
+        else " ".join(word for word in words if word not in _BORROWED)
+    )
+    reliable, _, ((_, code, _, _), *_) = pycld2.detect(kept, isPlainText=True, bestEffort=True)
+    if code == ENGLISH or (len(words) <= _SHORT and _has_english_opinion(words, code)):
+        return ENGLISH
+    if not is_other_script:
+        if len(words) <= 2 and is_ascii and code not in _BELIEVED_IN_TWO_WORDS:
+            return ENGLISH
+        if code not in _BELIEVED_IN_A_FEW and (len(words) <= _FEW or not reliable or code == "un"):
+            return ENGLISH
+    return UNDETERMINED if code.startswith("xx") else _ISO_CODES.get(code, code)
+
+
+def _has_english_opinion(words: list[str], language: str) -> bool:
+    """Whether a word is English, and not also `language`'s."""
+    if language in _SHARED_ENDINGS:
+        words = [
+            word for word in words if word in _english_words() or not word.endswith(_SHARED_ENDINGS[language])
+        ]
+        if not _FRENCH_NOUNS.isdisjoint(words):
+            return True
+    return any(
+        word in _english_words() or (word in opinion_lexicon() and word not in _NO_EVIDENCE) for word in words
+    )
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    """Common words and words of opinion that are no other language's."""
+    opinions = (word for word in opinion_lexicon() if not word.endswith(_FRENCH_ENDINGS))
+    return frozenset({*ENGLISH_WORDS, *_REVIEW_WORDS, *opinions} - _NO_EVIDENCE)

@@ -153,11 +153,11 @@ def test_python_nan_and_half_an_emoji_are_let_in(saved):
 
 
 def test_unclear_columns_stop_with_the_candidates_until_one_is_named(saved):
-    file = saved("r.csv", "pros,cons,stars\nThe pay is good,The hours are long,4\n")
-    with pytest.raises(InputError, match=r"(?s)--text-column.*'pros'.*'cons'"):
+    file = saved("r.csv", "left,right,stars\nThe pay is good,The hours are long,4\n")
+    with pytest.raises(InputError, match=r"(?s)--text-column.*'left'.*'right'"):
         read_reviews(file)
-    assert texts(file, columns={"text": "CONS"}) == ["The hours are long"]
-    with pytest.raises(InputError, match=r"no column 'body'\. It has 'pros'"):
+    assert texts(file, columns={"text": "RIGHT"}) == ["The hours are long"]
+    with pytest.raises(InputError, match=r"no column 'body'\. It has 'left'"):
         read_reviews(file, {"text": "body"})
 
 

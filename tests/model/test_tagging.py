@@ -12,7 +12,6 @@ from click.testing import CliRunner
 
 import opinionmill
 from opinionmill.cli import main
-from opinionmill.errors import InputError
 from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.model import suggest
 
@@ -109,8 +108,6 @@ def test_a_model_tags_any_iterable(model):
     tagger = opinionmill.load(model)
     assert tagger.tag("The lens is excellent.") == tagger.tag(iter(["The lens is excellent."]))
     assert tagger.tag([None, float("nan")]) == [{"text": "", "opinions": []}] * 2
-    with pytest.raises(InputError, match="texts themselves"):
-        tagger.tag(SAMPLE / "reviews.txt")
 
 
 def test_a_suggested_sheet_is_a_seed_and_the_next_one_differs(model, tmp_path, monkeypatch):

@@ -106,7 +106,7 @@ def test_processes_and_a_mix_of_raw_and_tagged_rows_change_no_count(tmp_path, re
     monkeypatch.setattr(entries, "_BATCH", 7)
     files = [tmp_path / name for name in ("a.jsonl", "b.txt", "c.jsonl")]
     for file in files[::2]:
-        file.write_text(json.dumps(record("[zorble] {-meh}")))
+        file.write_text(json.dumps(record("[zorble] {-meh}") | {"id": file.name}))
     files[1].write_text("The battery is terrible.\nThe screen is great.\n" * 20)
     alone, together = (opinionmill.make_report(files, jobs=jobs).table("opinions") for jobs in (1, 2))
     assert alone == together

@@ -1,7 +1,7 @@
 """Labelled texts in any of their formats, checked. A file's first lines tell which it is."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -12,13 +12,15 @@ from opinionmill.formats.labels import hu_liu, inline, triplets
 from opinionmill.formats.labels.checks import Findings, Located, checked_opinions
 from opinionmill.formats.labels.label_sheet import read_sheet
 from opinionmill.formats.labels.semeval import read_semeval
-from opinionmill.formats.reviews.sources import Source, paths_of
+from opinionmill.formats.reviews.inputs import GIVEN, Source, given_rows, is_frame, resolved
 from opinionmill.formats.tables.any_table import (
     DELIMITED,
     SUFFIXES,
     files_in,
-    rows_of,
+    main_sheet,
+    sheets_of,
     text_of,
+    text_rows,
     with_first_block,
 )
 from opinionmill.formats.tables.cells import as_text
@@ -46,8 +48,9 @@ def labelled_files(paths: Iterable[Path]) -> list[Path]:
 
 def located_records(source: Source) -> list[Located]:
     findings = Findings()
-    if (paths := paths_of(source)) is None:
-        records = list(_given(enumerate(source, 1), "record", findings))  # type: ignore[arg-type]
+    paths, given = resolved(source)
+    if paths is None:
+        records = _from_python(given, findings)
     else:
         records = [each for path in labelled_files(paths) for each in _read(path, findings)]
     for where, record in records:
@@ -60,11 +63,21 @@ def located_records(source: Source) -> list[Located]:
     return records
 
 
+def _from_python(given: Any, findings: Findings) -> list[Located]:
+    """Records, or a sheet as a frame, a dictionary of columns or a list of rows."""
+    is_table = is_frame(given) or isinstance(given, Mapping) or hasattr(given, "read")
+    values = [cells for _, cells in given_rows(given)] if is_table else list(given)
+    first = values[0] if values else None
+    if isinstance(first, dict) and "opinions" not in first and (is_table or "polarity" in first):
+        return read_sheet(given_rows(values), GIVEN, findings)
+    return list(_given(enumerate(values, 1), "record", findings))
+
+
 def _read(path: Path, findings: Findings) -> Iterable[Located]:
     file = name_of(path)
     first, blocks, packed = with_first_block(path)
     if packed or suffix_of(path) in DELIMITED:
-        return read_sheet(rows_of(path, first, blocks), file, findings)
+        return read_sheet(main_sheet(sheets_of(path, first, blocks), file), file, findings)
     pieces = list(text_of(blocks, file))
     lines = split_lines(pieces, file)
     top = list(islice((line for line in split_lines(pieces, file) if line.strip()), TOP))
@@ -85,7 +98,7 @@ def _read(path: Path, findings: Findings) -> Iterable[Located]:
     elif any(hu_liu.LINE.match(line) for line in top):
         parse = hu_liu.parse_hu_liu
     elif has_header(top):
-        return read_sheet(rows_of(path, b"", (piece.encode() for piece in pieces), "utf-8"), file, findings)
+        return read_sheet(text_rows(iter(pieces), file, ""), file, findings)
     else:
         raise InputError(
             f"{file} holds no labels that can be read. The formats are: records (JSON Lines), a sheet, Jin & "

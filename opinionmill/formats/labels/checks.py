@@ -9,7 +9,7 @@ from typing import Any
 
 from opinionmill.errors import InputError
 from opinionmill.formats.tables.cells import as_text
-from opinionmill.text.record import POLARITIES, Opinion, Polarity, Record, Span
+from opinionmill.text.record import KINDS, POLARITIES, Kind, Opinion, Polarity, Record, Span
 
 Place = tuple[int, int]
 Located = tuple[str, Record]  # "seed.csv, row 7", and what stands there
@@ -62,6 +62,13 @@ def polarity_named(name: Any) -> Polarity:
     return polarity
 
 
+def kind_named(name: Any) -> Kind:
+    for kind in KINDS:
+        if as_text(name).strip().lower() == kind:
+            return kind
+    raise ValueError(f"the kind is {str(name)[:40]!r}; write {', '.join(KINDS)} or nothing")
+
+
 def place_of(span: Span | None) -> Place | None:
     return None if span is None else (span["start"], span["end"])
 
@@ -110,6 +117,8 @@ def checked_opinions(text: Any, opinions: Any) -> list[Opinion]:
             "opinion": _checked_span(text, each.get("opinion"), "opinion"),
             "polarity": polarity_named(each.get("polarity")),
         }
+        if each.get("kind") not in (None, ""):
+            opinion["kind"] = kind_named(each["kind"])
         if (confidence := each.get("confidence")) is not None:
             if not isinstance(confidence, int | float) or not 0 <= confidence <= 1:
                 raise ValueError(f"the confidence is {confidence!r}, not a number from 0 to 1")

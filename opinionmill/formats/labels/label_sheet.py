@@ -16,12 +16,13 @@ from opinionmill.formats.labels.checks import (
     Located,
     Place,
     distance,
+    kind_named,
     occurrences,
     opinion_at,
     place_of,
     polarity_named,
 )
-from opinionmill.formats.tables.cells import as_text, revived
+from opinionmill.formats.tables.cells import abridged, as_text, revived
 from opinionmill.formats.tables.column_names import words_of
 from opinionmill.formats.tables.header_row import Row
 from opinionmill.text.record import Opinion, Passage, Span
@@ -34,6 +35,7 @@ _ALIASES = {
     "opinion": ("opinion", "opinionterm", "opinionword"),
     "polarity": ("polarity", "sentiment"),
     "category": ("category",),
+    "kind": ("kind",),
     "title": ("title",),  # these are in the tables that `tag` writes
     "found_in": ("foundin",),
     "aspect_start": ("aspectstart",),
@@ -51,11 +53,17 @@ def read_sheet(rows: Iterator[Row], file: str, findings: Findings) -> list[Locat
     columns = _columns(list(first[1]), file)
     records: dict[str, Located] = {}
     text = ""
-    for number, row in chain([first], rows):
-        cells = {role: revived(as_text(row.get(name))) for role, name in columns.items()}
+    table = [
+        (number, {role: revived(as_text(row.get(name))) for role, name in columns.items()})
+        for number, row in chain([first], rows)
+    ]
+    whole = {
+        short: cell for _, cells in table for cell in cells.values() if (short := abridged(cell)) != cell
+    }
+    for number, cells in table:
         where = f"{file}, row {number}"
         given = cells.get("title", "") if cells.get("found_in") == "title" else cells["text"]
-        text = given if given.strip() else text
+        text = whole.get(given, given) if given.strip() else text
         if given.strip():
             records.setdefault(text, (where, {"text": text, "opinions": []}))
         with findings.at(where):
@@ -63,11 +71,11 @@ def read_sheet(rows: Iterator[Row], file: str, findings: Findings) -> list[Locat
     return list(records.values())
 
 
-def add_opinion(passage: Passage, cells: dict[str, str]) -> None:
-    """Add the opinion in a row's cells, if it has one. Raises ValueError."""
+def add_opinion(passage: Passage, cells: dict[str, str]) -> Opinion | None:
+    """Add the opinion in a row's cells, and return it, if it has one that is new. Raises ValueError."""
     aspect, words, polarity = (cells.get(role, "").strip() for role in COLUMNS[1:])
     if {aspect.lower(), words.lower(), polarity.lower()} <= _NOTHING:
-        return
+        return None
     text, opinions = passage["text"], passage["opinions"]
     if not text:
         raise ValueError("the text is missing")
@@ -75,8 +83,12 @@ def add_opinion(passage: Passage, cells: dict[str, str]) -> None:
     opinion = opinion_at(text, *places, polarity_named(polarity))
     if opinion["aspect"] and (category := cells.get("category", "").strip().lower()):
         opinion["aspect"]["category"] = category
-    if opinion not in opinions:
-        opinions.append(opinion)
+    if cells.get("kind", "").strip().lower() not in _NOTHING:
+        opinion["kind"] = kind_named(cells["kind"])
+    if opinion in opinions[-_MOST_OCCURRENCES:]:
+        return None
+    opinions.append(opinion)
+    return opinion
 
 
 def sheet_table(passages: Sequence[Passage]) -> tuple[list[str], list[list[str]]]:
@@ -86,11 +98,13 @@ def sheet_table(passages: Sequence[Passage]) -> tuple[list[str], list[list[str]]
         text, opinions = passage["text"], passage["opinions"]
         for place, opinion in enumerate(opinions):
             category = opinion["aspect"].get("category", "") if opinion["aspect"] else ""
-            rows.append([text, *_spelt(opinion, text, opinions[:place]), opinion["polarity"], category])
+            words = _spelt(opinion, text, opinions[:place])
+            rows.append([text, *words, opinion["polarity"], opinion.get("kind", ""), category])
         if not opinions:
-            rows.append([text, "", "", "", ""])
-    header = [*COLUMNS, *["category"] * any(row[-1] for row in rows)]
-    return header, [row[: len(header)] for row in rows]
+            rows.append([text, "", "", "", "", ""])
+    header = [*COLUMNS, "kind", "category"]
+    kept = [at for at, name in enumerate(header) if name in COLUMNS or any(row[at] for row in rows)]
+    return [header[at] for at in kept], [[row[at] for at in kept] for row in rows]
 
 
 def _spelt(opinion: Opinion, text: str, earlier: list[Opinion]) -> list[str]:

@@ -22,9 +22,9 @@ def highlighted(record: Record) -> str:
             words = ": ".join(
                 _shown(span["text"]) for span in (opinion["aspect"], opinion["opinion"]) if span
             )
-            lines.append(
-                f"    {click.style(_SIGNS[opinion['polarity']], _COLOURS[opinion['polarity']])} {words}"
-            )
+            sign = click.style(_SIGNS[opinion["polarity"]], _COLOURS[opinion["polarity"]])
+            notes = ", ".join(map(_shown, filter(None, (opinion.get("kind"), opinion.get("column")))))
+            lines.append(f"    {sign} {words}{click.style(f'  ({notes})', dim=True) if notes else ''}")
     if "skipped" in record:
         lines.append(click.style(f"    {record['skipped']}", dim=True))
     return "\n".join(lines)

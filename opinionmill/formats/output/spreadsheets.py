@@ -8,12 +8,13 @@ from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO
 
+from opinionmill.errors import InputError
 from opinionmill.formats.tables.cells import as_text, csv_bytes
 
 Batches = Iterable[list[list[Any]]]
 TableWriter = Callable[[BinaryIO, dict[str, type], Batches], None]
 
-_SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767  # Excel's limits
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's limits
 _WIDTHS = {"text": 80, "title": 30, "aspect": 22, "opinion": 22}
 
 
@@ -26,6 +27,11 @@ def _write_delimited(stream: BinaryIO, columns: dict[str, type], batches: Batche
 def _write_xlsx(stream: BinaryIO, columns: dict[str, type], batches: Batches) -> None:
     from xlsxwriter import Workbook
 
+    if len(columns) > _SHEET_COLUMNS:
+        raise InputError(
+            f"The table has {len(columns):,} columns, and Excel holds {_SHEET_COLUMNS:,}. Write .csv or "
+            ".parquet."
+        )
     with tempfile.TemporaryDirectory() as scratch, _Deferring(stream) as file:
         book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         bold, typed = book.add_format({"bold": True}), book.add_format({"num_format": "@"})

@@ -16,11 +16,12 @@ import orjson
 
 from opinionmill.errors import InputError, OpinionmillError
 from opinionmill.formats.labels.label_sheet import sheet_table
-from opinionmill.formats.output.flat import Layout
+from opinionmill.formats.output.flat import FlatTable
 from opinionmill.formats.output.highlighting import highlighted
 from opinionmill.formats.output.spreadsheets import TABLE_WRITERS
 from opinionmill.formats.tables.any_table import JSON
 from opinionmill.formats.tables.cells import as_text
+from opinionmill.formats.tables.json_rows import mended
 from opinionmill.formats.tables.streams import STANDARD_INPUT, suffix_of
 from opinionmill.system.overwriting import RECORDS, SHEET, check_replaceable, guarded
 from opinionmill.text.record import Passage, Record
@@ -82,11 +83,18 @@ def json_lines(records: Iterable[Passage]) -> bytes:
     for record in records:
         try:
             lines.append(orjson.dumps(record, as_text, _OPTIONS))
-        except TypeError as error:
-            raise InputError(
-                f"The review {record.get('id')!r} has a cell that JSON cannot hold: {error}."
-            ) from error
+        except TypeError:
+            lines.append(_mended_line(record))
     return b"".join(lines)
+
+
+def _mended_line(record: Passage) -> bytes:
+    try:
+        return orjson.dumps(mended(record), as_text, _OPTIONS)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(
+            f"The review {record.get('id')!r} has a cell that JSON cannot hold: {error}."
+        ) from error
 
 
 def write_lines(chunks: Iterable[bytes], output: Output, *, force: bool = False) -> None:
@@ -128,15 +136,15 @@ def _opened(output: Output, kind: str, force: bool) -> Iterator[BinaryIO]:
 
 def _write_table(chunks: Iterable[bytes], stream: BinaryIO, suffix: str) -> None:
     """The last record may bring a new column, so all wait in a temporary file."""
-    layout = Layout()
+    table = FlatTable()
     with tempfile.TemporaryFile() as waiting:
         for chunk in chunks:
-            layout.learn(_records(chunk))
+            table.learn(_records(chunk))
             waiting.write(chunk)
         waiting.seek(0)
         runs = iter(lambda: waiting.readlines(_BATCH_BYTES), [])
         TABLE_WRITERS[suffix](
-            stream, layout.columns(), (list(layout.rows(map(orjson.loads, run))) for run in runs)
+            stream, table.columns(), (list(table.rows(map(orjson.loads, run))) for run in runs)
         )
 
 

@@ -7,27 +7,13 @@ from itertools import compress
 
 import numpy as np
 
+from opinionmill.formats.reviews.duplicates import identities
 from opinionmill.formats.reviews.sources import Batch, Review, Reviews
+from opinionmill.formats.tables.cells import is_placeholder
+from opinionmill.formats.tables.json_rows import OPINIONS
 from opinionmill.system.hash_table import KeySet
 from opinionmill.text.language import not_english
 from opinionmill.text.tokens import tokenise
-
-LONG_TEXT = 100  # characters; two people may well write a shorter one alike
-LONG_FOR_A_DAY = 40  # the same, on one day
-_UNIQUE_ID = 10  # characters; a shorter id may start again in each file
-_NAMELESS = frozenset(
-    {
-        "",
-        "anonymous",
-        "a google user",
-        "amazon customer",
-        "kindle customer",
-        "customer",
-        "guest",
-        "unknown",
-        "user",
-    }
-)
 
 
 class Fate(IntEnum):
@@ -56,7 +42,7 @@ class Account:
         """The pool: each English text once, whoever wrote it. A title is a text of its own."""
         for batch in reviews.batches():
             texts = batch.column("text") + batch.column("title")
-            keys = [text.strip() for text in texts]
+            keys = ["" if is_placeholder(text) else text.strip() for text in texts]
             hashes = np.fromiter(map(hash, keys), np.int64, len(keys))  # that of "" is 0
             new = (hashes != 0) & ~self._seen.add(hashes)
             foreign = _foreign(batch)
@@ -68,20 +54,29 @@ class Account:
         return (review for review, fate in self.fates(reviews) if fate is Fate.USED)
 
     def fates(self, reviews: Reviews) -> Iterator[tuple[Review, Fate]]:
-        """Every row, and what a report makes of it."""
-        for batch, rows in reviews.batched():
-            fates = self.count(row_fates(blank_rows(batch), self.repeated(batch), _foreign(batch)))
-            yield from zip(rows, map(Fate, fates.tolist()), strict=True)
+        """Every row, and what a report makes of it.
 
-    def repeated(self, batch: Batch) -> np.ndarray:
-        """Whether each row is a review met before: the same person's, or too long to be another's."""
-        texts = batch.column("text")
-        if len(batch.columns) == 1:
-            hashes = [hash(key) if len(key := text.strip()) >= LONG_TEXT else 0 for text in texts]
-        else:
-            others = (batch.column(role) for role in ("title", "reviewer", "date", "id"))
-            hashes = list(map(_identity, texts, *others))
-        return self._seen.add(np.array(hashes, np.int64))
+        A duplicate adds its product to the `products` of the review that is used, which was yielded earlier.
+        """
+        products: dict[int, dict[str, float | None]] = {}
+        for batch, rows in reviews.batched():
+            keys, foreign = identities(batch), _foreign(batch)
+            if batch.is_tagged:  # opinions that a record already has are never dropped
+                foreign &= [not cells.get(OPINIONS) for cells in batch.cells]
+            fates = self.count(row_fates(blank_rows(batch), self.repeated(batch, reviews, keys), foreign))
+            for review, fate, key in zip(rows, map(Fate, fates.tolist()), keys.tolist(), strict=True):
+                if key and "product" in batch.columns and (fate is Fate.USED or key in products):
+                    listed = products.setdefault(key, review.products)
+                    listed |= review.products | listed
+                yield review, fate
+
+    def repeated(self, batch: Batch, reviews: Reviews, keys: np.ndarray | None = None) -> np.ndarray:
+        """Whether each row of a batch of `reviews` was met before. `keys` are its `identities`, if known."""
+        keys = identities(batch) if keys is None else keys
+        if reviews.copies is None:
+            return self._seen.add(keys)
+        copied = reviews.copies.repeated(batch)
+        return copied | self._seen.add(np.where(copied, 0, keys))
 
     def count(self, fates: np.ndarray) -> np.ndarray:
         _, empty, duplicate, foreign = np.bincount(fates, minlength=len(Fate)).tolist()
@@ -92,21 +87,9 @@ class Account:
         return fates
 
 
-def _identity(text: str, title: str, reviewer: str, date: str, id: str) -> int:
-    """A hash that only one review has, or 0 where the row could be anyone's."""
-    text = text.strip()
-    if reviewer and reviewer.strip().lower() not in _NAMELESS:
-        return hash((text or title.strip(), reviewer.strip(), date.strip()))
-    if len(text) >= LONG_TEXT:
-        return hash(text)
-    if date and len(text) >= LONG_FOR_A_DAY:
-        return hash((text, date.strip()))
-    return hash((text, title, date, id)) if len(id) >= _UNIQUE_ID else 0
-
-
 def blank_rows(batch: Batch) -> np.ndarray:
     pairs = zip(batch.column("text"), batch.column("title"), strict=True)
-    return np.array([not (text.strip() or title.strip()) for text, title in pairs])
+    return np.array([is_placeholder(text) and is_placeholder(title) for text, title in pairs])
 
 
 def _foreign(batch: Batch) -> np.ndarray:

@@ -7,8 +7,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from opinionmill.errors import InputError
+from opinionmill.formats.tables.column_names import is_label_name
 from opinionmill.formats.tables.delimited import delimited_rows, has_header
-from opinionmill.formats.tables.header_row import TOP, Row
+from opinionmill.formats.tables.header_row import TOP, Row, Sheet
 from opinionmill.formats.tables.json_rows import json_rows
 from opinionmill.formats.tables.streams import (
     STANDARD_INPUT,
@@ -31,9 +32,34 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
 
 
 def read_rows(path: Path, encoding: str | None = None, sheet: str | None = None) -> Iterator[Row]:
-    """A text file's rows have the one column `text`."""
+    """Of a workbook, the named sheet or the `main_sheet`. A text file's rows have the one column `text`."""
+    sheets = read_sheets(path, encoding)
+    return main_sheet(sheets, name_of(path)) if sheet is None else named_sheet(sheets, sheet, name_of(path))
+
+
+def read_sheets(path: Path, encoding: str | None = None) -> dict[str, Sheet]:
+    """A workbook's sheets by name. Any other file is the one sheet ""."""
     first, blocks, _ = with_first_block(path)
-    return rows_of(path, first, blocks, encoding, sheet)
+    return sheets_of(path, first, blocks, encoding)
+
+
+def named_sheet(sheets: dict[str, Sheet], name: str, file: str) -> Iterator[Row]:
+    if (sheet := sheets.get(name, sheets.get(""))) is None:
+        raise InputError(f"{file} has no sheet {name!r}. It has {', '.join(map(repr, sheets))}.")
+    return sheet.rows
+
+
+def main_sheet(sheets: dict[str, Sheet], file: str) -> Iterator[Row]:
+    """The rows of the visible sheet that has the most columns of a list or of labels."""
+    found = []
+    for name, sheet in sheets.items():
+        if not sheet.hidden and (first := next(sheet.rows, None)):
+            found.append((sum(map(is_label_name, first[1])), name, chain([first], sheet.rows)))
+    best = [(name, rows) for known, name, rows in found if known == max(one[0] for one in found)]
+    if len(best) > 1:
+        names = ", ".join(repr(name) for name, _ in best)
+        raise InputError(f"{file} has several sheets that could be meant: {names}. Save one by itself.")
+    return best[0][1] if best else iter(())
 
 
 def with_first_block(path: Path) -> tuple[bytes, Iterator[bytes], bool]:
@@ -51,17 +77,24 @@ def text_of(blocks: Iterable[bytes], file: str, encoding: str | None = None) -> 
     return chain([head], pieces)
 
 
-def rows_of(
-    path: Path, first: bytes, blocks: Iterator[bytes], encoding: str | None = None, sheet: str | None = None
-) -> Iterator[Row]:
-    file, suffix = name_of(path), suffix_of(path)
+def sheets_of(
+    path: Path, first: bytes, blocks: Iterator[bytes], encoding: str | None = None
+) -> dict[str, Sheet]:
+    file = name_of(path)
     if first.startswith(_PACKED_MAGIC):
-        from opinionmill.formats.tables.binary_tables import parquet_rows, workbook_rows
+        from opinionmill.formats.tables.binary_tables import parquet_rows, workbook_sheets
 
         direct = path != STANDARD_INPUT and path.is_file() and path.suffix.lower() != ".gz"
         source = path if direct else io.BytesIO(b"".join(blocks))
-        return parquet_rows(source, file) if first.startswith(b"PAR1") else workbook_rows(source, file, sheet)
-    pieces = text_of(blocks, file, encoding)
+        return (
+            {"": Sheet(parquet_rows(source, file))}
+            if first.startswith(b"PAR1")
+            else workbook_sheets(source, file)
+        )
+    return {"": Sheet(text_rows(text_of(blocks, file, encoding), file, suffix_of(path)))}
+
+
+def text_rows(pieces: Iterator[str], file: str, suffix: str) -> Iterator[Row]:
     head = next(pieces)
     pieces = chain([head], pieces)
     if _DOCUMENT_START.match(head):

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from opinionmill.errors import InputError
-from opinionmill.formats.tables.column_names import is_text_name
-from opinionmill.formats.tables.header_row import TOP, Line, Row, filled, find_header, named_rows
+from opinionmill.formats.tables.header_row import Line, Row, Sheet, named_rows
 from opinionmill.formats.tables.json_rows import as_row
 from opinionmill.formats.tables.streams import MOST_INFLATION, bomb
 
@@ -18,8 +17,8 @@ Packed = Path | io.BytesIO
 _ALWAYS_UNPACKED = 50_000_000  # bytes, however well they were packed
 
 
-def workbook_rows(source: Packed, file: str, sheet: str | None) -> Iterator[Row]:
-    """The named sheet, or the only one that holds reviews."""
+def workbook_sheets(source: Packed, file: str) -> dict[str, Sheet]:
+    """Every sheet, by name. None is parsed until its rows are read."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with _reading(file, "spreadsheet"):
@@ -27,23 +26,16 @@ def workbook_rows(source: Packed, file: str, sheet: str | None) -> Iterator[Row]
         book = CalamineWorkbook.from_filelike(
             io.BytesIO(source.read_bytes()) if isinstance(source, Path) else source
         )
-        if sheet is not None and sheet not in book.sheet_names:
-            raise InputError(
-                f"{file} has no sheet {sheet!r}. It has {', '.join(map(repr, book.sheet_names))}."
-            )
-        visible = [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False)
-            for name in (visible if sheet is None else [sheet])
-        }
-        used = [name for name in sheets if sheets[name].height]
-        likely = [name for name in used if _holds_reviews(sheets[name].to_python(nrows=TOP))] or used
-        if len(likely) > 1:
-            raise InputError(
-                f"{file} has several sheets: {', '.join(map(repr, likely))}. Choose with --sheet."
-            )
-        if likely:
-            yield from named_rows(_lines(sheets[likely[0]]), file, ragged=True)
+
+    def rows(name: str) -> Iterator[Row]:
+        with _reading(file, "spreadsheet"):
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height:
+                yield from named_rows(_lines(sheet), file, ragged=True)
+
+    return {
+        one.name: Sheet(rows(one.name), hidden=one.visible != SheetVisibleEnum.Visible)
+        for one in book.sheets_metadata
+    }
 
 
 def parquet_rows(source: Packed, file: str) -> Iterator[Row]:
@@ -87,11 +79,6 @@ def _check_archive(source: Packed, file: str) -> None:
             raise InputError(f"{file} is a zip archive, not a spreadsheet. Unpack it, and give its files.")
     if isinstance(source, io.BytesIO):
         source.seek(0)
-
-
-def _holds_reviews(top: list[list[Any]]) -> bool:
-    place = find_header(top)
-    return place is not None and any(map(is_text_name, filled(top[place])))
 
 
 def _lines(sheet: Any) -> Iterator[Line]:

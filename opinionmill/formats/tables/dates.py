@@ -1,12 +1,12 @@
-"""Dates as exports spell them. Where day and month could be swapped, the column decides, never a guess."""
+"""Dates as exports spell them."""
 
 import datetime
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
-Order = Literal["dmy", "mdy"]
+Order = Literal["dmy", "mdy", "ymd"]
+ORDERS: tuple[Order, ...] = ("dmy", "mdy", "ymd")
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ]+(\d\d?)(?:[-/. ]+(\d\d?)(?!\d)|$)|(\d{4})(\d\d)(\d\d)(?:$|t)")
@@ -21,7 +21,7 @@ _SERIAL = re.compile(r"\d+([.,]\d+)?")
 
 @lru_cache(maxsize=1 << 14)
 def as_date(text: str, order: Order) -> datetime.date | None:
-    """None where `text` is no date. `order` settles only dates that are all numbers and end in the year."""
+    """None where `text` is no date. `order` settles only dates such as 01/02/2024 and 24-02-01."""
     text = " ".join(text[:100].lower().lstrip("'").split())
     try:
         if (match := _YEAR_FIRST.match(text)) and (date := _checked(*map(int, filter(None, match.groups())))):
@@ -40,23 +40,23 @@ def as_date(text: str, order: Order) -> datetime.date | None:
             return _checked(int(year), _MONTHS.index(name[0][:3]) + 1, int(day))
         if match := _YEAR_LAST.search(text):
             first, second, last = map(int, match.groups())
+            if order == "ymd":
+                return _checked(first, second, last) if len(match[1]) == len(match[3]) == 2 else None
             return _checked(last, first, second) if order == "mdy" else _checked(last, second, first)
     except (ValueError, OverflowError):
         pass
     return None
 
 
-def is_ambiguous(text: str) -> bool:
-    return as_date(text, "dmy") != as_date(text, "mdy")
+def readings(text: str) -> dict[Order, datetime.date]:
+    """The date that `text` is in each order that can read it."""
+    if not depends_on_order(text):
+        return dict.fromkeys(ORDERS, date) if (date := as_date(text, "dmy")) else {}
+    return {order: date for order in ORDERS if (date := as_date(text, order))}
 
 
-def date_order(texts: Iterable[str]) -> Order | None:
-    """The order that the first telling date shows, such as 25/12/2024."""
-    for text in texts:
-        day_first, month_first = as_date(text, "dmy"), as_date(text, "mdy")
-        if (day_first is None) != (month_first is None):
-            return "dmy" if day_first else "mdy"
-    return None
+def depends_on_order(text: str) -> bool:
+    return not _YEAR_FIRST.match(text) and _YEAR_LAST.search(text, 0, 100) is not None
 
 
 def _checked(year: int, month: int, day: int = 1) -> datetime.date | None:

@@ -10,14 +10,16 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from opinionmill.errors import InputError
-from opinionmill.formats.tables.column_names import is_known, is_text_name
+from opinionmill.formats.tables.column_names import is_further_text, is_known, is_question, is_text_name
 from opinionmill.formats.tables.header_row import TOP, Line, Row, filled, find_header, named_rows
+from opinionmill.formats.tables.layouts import layout_of
 from opinionmill.formats.tables.streams import LONGEST_LINE
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"  # for one column, whose commas may well be unquoted
 _EVEN = 0.8
 _SAMPLE_CHARACTERS = 1_000_000
+_NUMERIC = re.compile(r"[\w-]{0,20}\d[\w./:+-]{0,40}( [\d:]{4,8})?")
 _HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's
 
 
@@ -53,13 +55,19 @@ def _tried(top: Sequence[str], separator: str) -> _Trial:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     sample = "".join(top)[:_SAMPLE_CHARACTERS]
     padded = separator in ",;" and sample.count(separator) == sample.count(f"{separator} ") > 0
+    if len(sample) == _SAMPLE_CHARACTERS:  # a row that is cut short would count as uneven
+        sample = sample[: sample.rfind("\n") + 1] or sample
     grid = list(csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=padded))
     place = find_header(grid)
     header = [] if place is None else [cell.strip() for cell in grid[place]]
     widths = Counter(len(cells) for cells in grid[place or 0 :] if filled(cells))
     width = len(header) or max(widths, key=widths.__getitem__, default=1)
-    evenness, names = widths[width] / max(widths.total(), 1), sum(map(is_known, header))
-    names_text = any(map(is_text_name, header))
+    evenness, names = widths[width] / max(widths.total(), 1), sum(map(is_known, header[:TOP]))
+    names_text = any(is_text_name(name) or (is_known(name) and is_further_text(name)) for name in header)
+    if layout_of(header).name or (names and len(header) > 1 and any(map(is_question, header))):
+        names, names_text = names + 2, True
+    if place and sum(map(any, grid[:place])) >= 2 * widths.total():  # a review that reads like a header
+        names_text = False
     if width == 1:
         return _Trial(
             separator, 1, 0, False, (0.95 if names else _EVEN) * (separator == _NO_SEPARATOR), False
@@ -72,13 +80,25 @@ def _tried(top: Sequence[str], separator: str) -> _Trial:
 def _split(lines: Iterator[str], trial: _Trial, file: str) -> Iterator[Line]:
     """Each row's number, as a spreadsheet counts, and its cells.
 
-    Many exports do not quote at all, so a line with a stray quote stands alone if it has all its cells.
+    Many exports do not quote at all, so a line with a stray quote stands alone if it has all its cells, and
+    the lines that the quote would take in are rows like it.
     """
     separator = trial.separator
     reader = partial(csv.reader, delimiter=separator, skipinitialspace=trial.padded, strict=True)
 
     def is_whole(line: str) -> bool:
         return line.count(separator) == trial.width - 1
+
+    def are_rows(taken: list[str]) -> bool:
+        if separator == "\t" and all(map(is_whole, taken)):
+            return True
+        shapes = [
+            _numeric_places(line, separator) if is_whole(line) else [] for line in taken if line.strip()
+        ]
+        alike = shapes[1:].count(shapes[0]) if shapes[0] else 0
+        if alike < len(shapes) - 1 and alike >= max(2, len(shapes) / 2):
+            raise _open_quote(file, number)
+        return alike == len(shapes) - 1 > 0
 
     returned: list[str] = []
     number = 0
@@ -88,16 +108,23 @@ def _split(lines: Iterator[str], trial: _Trial, file: str) -> Iterator[Line]:
             taken = [line]
             try:
                 cells = next(reader(chain([line], _recorded(returned, lines, taken))))
-                if len(taken) == 1 or separator != "\t" or not all(map(is_whole, taken)):
+                if len(taken) == 1 or not are_rows(taken):
                     yield number, cells
                     continue
             except csv.Error as error:
                 if not is_whole(line) and number > 1:
-                    raise InputError(
-                        f"{file}, row {number}: a quote is not closed where it should be."
-                    ) from error
+                    raise _open_quote(file, number) from error
             returned += reversed(taken[1:])
         yield number, line.rstrip("\r\n").split(separator)
+
+
+def _numeric_places(line: str, separator: str) -> list[int]:
+    """Which of a line's cells are numbers, dates or codes, as a line of prose has few."""
+    return [place for place, cell in enumerate(line.split(separator)) if _NUMERIC.fullmatch(cell.strip())]
+
+
+def _open_quote(file: str, row: int) -> InputError:
+    return InputError(f"{file}, row {row}: a quote is not closed where it should be.")
 
 
 def _recorded(returned: list[str], lines: Iterator[str], taken: list[str]) -> Iterator[str]:

@@ -9,47 +9,76 @@ from typing import Any
 import orjson
 
 from opinionmill.errors import InputError
-from opinionmill.formats.tables.cells import encodable
-from opinionmill.formats.tables.column_names import distinct_names, is_text_name, rank
+from opinionmill.formats.tables.cells import as_text, encodable
+from opinionmill.formats.tables.column_names import distinct_names
 from opinionmill.formats.tables.header_row import Row
+from opinionmill.formats.tables.nested_json import flat, is_tagged, nested_reviews, unwrapped
 from opinionmill.formats.tables.streams import LONGEST_LINE, split_lines, too_long
 
-OPINIONS, TITLE_OPINIONS = "opinions", "title.opinions"  # the cells of a tagged record that are not columns
+# The cells of a tagged record that are not columns.
+OPINIONS, TITLE_OPINIONS, PARTS = "opinions", "title.opinions", "text.parts"
 LARGEST_OBJECT = 200_000_000  # characters of a document that is one object, and so cannot be streamed
 
-_OWN = ("id", "text", "title", OPINIONS, TITLE_OPINIONS)
+_OWN = ("id", "text", "title", OPINIONS, TITLE_OPINIONS, PARTS)
+_FOUND_AGAIN = ("fields", "language", "skipped", "parts")  # keys of a record that are no cells
+_LONG_NUMBER = re.compile(r"[:\[,]\s?-?\d{19}")  # which orjson would round
 _BETWEEN = re.compile(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
 
 
 def json_rows(pieces: Iterator[str], file: str) -> Iterator[Row]:
-    for number, value in json_values(pieces, file):
-        if isinstance(value, list | int | float):
-            raise InputError(
-                f"{file}, row {number}: expected an object or a string, not {str(value)[:40]!r}."
-            )
-        yield number, as_row(value)
+    """A row is numbered by its line in JSON Lines, and by its place in a document."""
+    is_document, text = _is_document(pieces)
+    if is_document:
+        return object_rows(
+            (one for top, value in _document(text, file) for one in (unwrapped(value) if top else [value])),
+            file,
+        )
+    lines = _lines(split_lines(text, file), file)
+    return ((number, _row(one, number, file)) for number, value in lines for one in nested_reviews(value))
+
+
+def object_rows(values: Iterable[Any], file: str) -> Iterator[Row]:
+    """Strings and objects as rows, and in place of a page or a product the reviews that it holds."""
+    reviews = (one for value in values for one in nested_reviews(value))
+    return ((number, _row(one, number, file)) for number, one in enumerate(reviews, 1))
+
+
+def _row(value: Any, number: int, file: str) -> dict[str, Any]:
+    if isinstance(value, list | int | float):
+        raise InputError(f"{file}, row {number}: expected an object or a string, not {str(value)[:40]!r}.")
+    return as_row(value)
 
 
 def json_values(pieces: Iterator[str], file: str) -> Iterator[tuple[int, Any]]:
     """Values are numbered by line in JSON Lines, and by place in a document."""
+    is_document, text = _is_document(pieces)
+    return (
+        enumerate((value for _, value in _document(text, file)), 1)
+        if is_document
+        else _lines(split_lines(text, file), file)
+    )
+
+
+def _is_document(pieces: Iterator[str]) -> tuple[bool, Iterator[str]]:
+    """Whether a text is not JSON Lines, and the whole text."""
     head = next((piece for piece in pieces if piece.strip()), "")
     first_line, *rest = re.split("[\r\n]", head.lstrip(), maxsplit=1)
-    text = chain([head], pieces)
-    if first_line.startswith("[") or not (first_line.rstrip().endswith(("}", '"')) and "".join(rest).strip()):
-        return enumerate(_document(text, file), 1)
-    return _lines(split_lines(text, file), file)
+    is_line = first_line.rstrip().endswith(("}", '"')) and "".join(rest).strip()
+    return first_line.startswith("[") or not is_line, chain([head], pieces)
 
 
 def parse_json(line: str) -> Any:
     """Raises ValueError. Python's own NaN, and halves of emoji, are common enough to be let in."""
-    try:
-        return orjson.loads(line)
-    except ValueError:
+    if not _LONG_NUMBER.search(line):
         try:
-            return _mended(_DECODER.decode(line))
-        except RecursionError:
-            raise ValueError("nested too deeply") from None
+            return orjson.loads(line)
+        except ValueError:
+            pass
+    try:
+        return mended(_DECODER.decode(line))
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
 
 
 def cause(error: ValueError) -> str:
@@ -67,32 +96,22 @@ def as_row(value: Any) -> dict[str, Any]:
     if is_tagged(value):
         if isinstance(title := value.get("title"), dict):
             value = {**value, "title": title.get("text"), TITLE_OPINIONS: title.get(OPINIONS, [])}
-        if isinstance(fields := value.get("fields"), dict):
-            own = {key: cell for key, cell in value.items() if key != "fields"}
-            names = list(fields) if fields.keys().isdisjoint(_OWN) else distinct_names(list(fields), _OWN)
-            return own | dict(zip(names, fields.values(), strict=True))
-    return _flat(value) if dict in map(type, value.values()) else value
+        own = flat({key: cell for key, cell in value.items() if key not in _FOUND_AGAIN})
+        if "parts" in value:
+            own[PARTS] = value["parts"]
+        fields = value["fields"] if isinstance(value.get("fields"), dict) else {}
+        names = list(fields) if fields.keys().isdisjoint(_OWN) else distinct_names(list(fields), _OWN)
+        return own | dict(zip(names, fields.values(), strict=True))
+    return flat(value)
 
 
-def is_tagged(row: dict[str, Any]) -> bool:
-    return isinstance(row.get(OPINIONS), list) and "text" in row
-
-
-def _flat(value: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[str, Any]:
-    row: dict[str, Any] = {}
-    for key, cell in value.items():
-        if isinstance(cell, dict) and depth < 5:
-            row |= _flat(cell, f"{prefix}{key}.", depth + 1)
-        else:
-            row[f"{prefix}{key}"] = cell
-    return row
-
-
-def _mended(value: Any) -> Any:
+def mended(value: Any) -> Any:
+    """As orjson can write it: halves of emoji are replaced, and whole numbers past 64 bits are text."""
     try:
-        orjson.dumps(value)
+        orjson.dumps(value, as_text, orjson.OPT_NON_STR_KEYS)
     except TypeError:
-        return orjson.loads(encodable(json.dumps(value, ensure_ascii=False)))
+        text = encodable(json.dumps(value, ensure_ascii=False, default=as_text))
+        return json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 19 else digits)
     return value
 
 
@@ -105,8 +124,8 @@ def _lines(lines: Iterable[str], file: str) -> Iterator[tuple[int, Any]]:
                 raise InputError(f"{file}, line {number}: not valid JSON ({cause(error)}).") from error
 
 
-def _document(pieces: Iterator[str], file: str) -> Iterator[Any]:
-    """The items of an array, one at a time, or the reviews in one or more objects."""
+def _document(pieces: Iterator[str], file: str) -> Iterator[tuple[bool, Any]]:
+    """The items of an array, one at a time, or whole objects; and for each, whether it is at the top."""
     text, at, line, depth = "", 0, 1, 0
     while True:
         at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
@@ -115,7 +134,7 @@ def _document(pieces: Iterator[str], file: str) -> Iterator[Any]:
             continue
         try:
             value, at = _DECODER.raw_decode(text, at)
-            value = _mended(value)
+            value = mended(value)
         except (ValueError, RecursionError) as error:
             more = _take(pieces, len(text) - at)  # doubling keeps the parsing linear
             if not more and at == len(text) and not depth:
@@ -133,7 +152,7 @@ def _document(pieces: Iterator[str], file: str) -> Iterator[Any]:
                     f"{file} is one JSON object of over 200 MB. Save it as JSON Lines."
                 ) from None
             continue
-        yield from [value] if depth else _unwrapped(value)
+        yield not depth, value
 
 
 def _is_cut_short(error: Exception, text: str) -> bool:
@@ -150,31 +169,3 @@ def _take(pieces: Iterator[str], size: int) -> str:
         if (size := size - len(piece)) < 0:
             break
     return "".join(taken)
-
-
-def _unwrapped(value: Any) -> list[Any]:
-    """The reviews in `{"reviews": [...]}`, in a DataFrame's `to_json()`, or in one review's object."""
-    if not isinstance(value, dict) or is_tagged(value):
-        return [value]
-    if isinstance(value.get("columns"), list) and isinstance(data := value.get("data"), list):
-        return [
-            dict(zip(map(str, value["columns"]), row, strict=False)) for row in data if isinstance(row, list)
-        ]
-    cells = _flat(value)
-    named = [name for name in cells if is_text_name(name)]
-    parts = list(value.values())
-    if parts and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
-        if any(rank(name, "text") is not None for name in value):
-            return [{name: value[name][key] for name in value} for key in parts[0]]
-        if len(parts) > 1:
-            return parts
-    if any(isinstance(cells[name], str) for name in named):
-        return [value]
-    lists = {name: cell for name, cell in cells.items() if isinstance(cell, list)}
-    if len(lists) == len(cells) > 1 and len({len(cell) for cell in parts}) == 1 and named:
-        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
-    return (
-        max(lists.items(), key=lambda item: (item[0] in (*named, "data"), len(item[1])))[1]
-        if lists
-        else [value]
-    )

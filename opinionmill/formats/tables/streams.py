@@ -80,16 +80,25 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None = None) -> 
             encoding = chardet.detect(block, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
             if encoding is None:
                 raise InputError(f"{name} is a binary file, not text.")
+            if encoding.lower() in ("cp1252", "windows-1252") and _is_damaged_utf8(block):
+                encoding = "utf-8"  # so that the bad line is named, and the good ones are not garbled
             decoder = _decoder(encoding)
         try:
             text = decoder.decode(block, not block) if decoder else block.decode()
         except UnicodeError as error:
             line += block.count(b"\n", 0, getattr(error, "start", 0))
             raise InputError(
-                f"{name}, line {line}: not {encoding} text. Save it as UTF-8, or give --encoding."
+                f"{name}, line {line}: not {encoding} text. Mend that line, or give --encoding."
             ) from error
         yield text.removeprefix("\ufeff") if line == 1 else text
         line += text.count("\n")
+
+
+def _is_damaged_utf8(block: bytes) -> bool:
+    """Whether a fair share of the bytes beyond ASCII spell UTF-8, as those of Windows-1252 seldom do."""
+    text = block.decode(errors="replace")
+    bad = text.count("\ufffd")
+    return 10 * (len(text) - len(text.encode("ascii", "ignore")) - bad) >= bad
 
 
 def split_lines(pieces: Iterable[str], name: str) -> Iterator[str]:
