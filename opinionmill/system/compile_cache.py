@@ -15,6 +15,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
@@ -51,7 +52,7 @@ class CompileCache(NullCache):
     def _numba_cache(self, signature: Any, codegen: Any) -> FunctionCache:
         """Each signature has its own index, since numba updates an index without a lock."""
         argument_fields = [getattr(each, "fields", None) for each in getattr(signature, "args", signature)]
-        target = _digest(str((signature, argument_fields, codegen.magic_tuple())))
+        target = _digest(str((signature, argument_fields, codegen.magic_tuple(), numba.__version__)))
         stem = f"{self._name}-{self._code_digest}-{target}.{sys.implementation.cache_tag}"
         numba_cache = FunctionCache(self._dispatcher.py_func)
         numba_cache._cache_file = IndexDataCacheFile(numba_cache.cache_path, stem, self._code_digest)
