@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.opine_frequent_nouns import Feature, mine
 from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.opine.analysis import analyse
-from opinionmill.opine.meanings import singular
+from opinionmill.opine.morphology import singular
 from opinionmill.opine.syntax.spacy_parser import parse
 from opinionmill.text.tokens import tokenise
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations, pairwise
 
-from opinionmill.opine.meanings import singular
+from opinionmill.opine.morphology import singular
 from opinionmill.opine.syntax.dependencies import Parse, Tree
 
 MINIMUM_SUPPORT = 0.01  # of sentences

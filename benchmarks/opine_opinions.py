@@ -16,9 +16,9 @@ import numpy as np
 
 from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.opine.analysis import opinion_keywords
-from opinionmill.opine.features.hits import Corpus, pmi_difference
-from opinionmill.opine.features.mentions import mention_at
-from opinionmill.opine.meanings import keyword_sign, related_words, singular
+from opinionmill.opine.features.corpus import Corpus, pmi_difference
+from opinionmill.opine.features.noun_phrases import noun_phrase_at
+from opinionmill.opine.morphology import keyword_sign, related_words, singular
 from opinionmill.opine.opinions.candidates import Candidates, find_candidates
 from opinionmill.opine.opinions.orientation import orient
 from opinionmill.opine.opinions.selection import orientations, polarities, select
@@ -108,7 +108,7 @@ def main() -> None:
         for sentence, start, end, *_ in gold.triplets.tolist():
             if start != ABSENT:
                 tree = trees[sentence]
-                features[sentence].add(mention_at(tree, start - tree.first, end - tree.first))
+                features[sentence].add(noun_phrase_at(tree, start - tree.first, end - tree.first))
         candidates = find_candidates(parsed, list(map(sorted, features)), keywords)
         methods = {"PMI++": pmi_plus(candidates, corpus, keywords), "Hu++": hu_plus(candidates, keywords)}
         for stage, probabilities in orient(candidates, corpus, keywords)._asdict().items():

@@ -13,7 +13,7 @@ from opinionmill.cli.tag import FILE
 if TYPE_CHECKING:
     from rich.tree import Tree
 
-    from opinionmill.opine.summary import Feature
+    from opinionmill.opine.feature_tree import Feature
 
 _BRANCHES = (15, 3, 2)  # features shown at each depth
 _PHRASES = 3  # of each polarity

@@ -1,4 +1,4 @@
-"""The paper's rule baseline: Table 4's patterns, and adjectives whose orientation WordNet spreads."""
+"""The paper's rule baseline: Table 4's patterns, and orientations propagated through WordNet."""
 
 from collections import deque
 from functools import cache
@@ -32,7 +32,7 @@ _SEEDS = {
 
 
 class RuleBaseline:
-    """A learner in form only: it takes nothing from the labels. An adjective in neither list is neutral."""
+    """It has the learner interface but ignores the labels. An adjective in neither list is neutral."""
 
     @classmethod
     def fit(cls, training_set: TrainingSet, variant: str | None) -> Self:

@@ -1,7 +1,7 @@
 """Candidate tags, and P(w | s, t) for each, for words both seen and unseen.
 
-P(t | w, s) is smoothed along a chain: part of speech, shape, ever longer suffixes, the word, the word with
-its part of speech. Bayes' rule turns it round. A token takes the last link that training has met.
+P(t | w, s) is smoothed over back-off levels: part of speech, shape, longer and longer suffixes, the word,
+and the word with its part of speech. Bayes' rule inverts it. A token uses the finest level seen in training.
 """
 
 from typing import NamedTuple
@@ -14,22 +14,22 @@ from opinionmill.system.compiled import compiled
 from opinionmill.system.hash_table import look_up
 from opinionmill.text.hashing import SUFFIX, WHOLE, combine, combine_all
 
-# Each prior is the number of observations that the link before is worth.
+# Each prior is the pseudo-count of the coarser level.
 _SHAPE_PRIOR = 3.0
 _SUFFIX_PRIOR = 20.0
 _WORD_PRIOR = 1.5
 _PART_PRIOR = 6.0
 _PATTERN_PRIOR = 5.0
-_LEAST_LIKELY = 0.005  # a tag below this P(t | w, s) is no candidate
+_LEAST_PROBABILITY = 0.005  # a tag below this P(t | w, s) is no candidate
 
 
-class _Link(NamedTuple):
-    """One link of the chain: a row for each group of forms that share a key."""
+class _BackoffLevel(NamedTuple):
+    """One back-off level: a row for each group of forms that share a key."""
 
     keys: np.ndarray
     members: np.ndarray  # one form of each group
     totals: np.ndarray
-    beliefs: np.ndarray  # P(t | group)
+    probabilities: np.ndarray  # P(t | group)
     groups: np.ndarray  # each form's group
 
 
@@ -46,33 +46,35 @@ def estimate_candidates(
     counts = np.bincount(forms * count + tags, weights, len(firsts) * count).reshape(-1, count)
     ids, parts, shapes = seen.ids[firsts], seen.parts[firsts], seen.shapes[firsts]
     spellings = seen.spellings[ids]
-    # An unseen word is like other words, not like other tokens: each word has one vote.
-    votes = counts / np.bincount(ids, counts.sum(1))[ids, None]
+    # The levels for unseen words count word types, not tokens.
+    type_counts = counts / np.bincount(ids, counts.sum(1))[ids, None]
 
     root = np.zeros(len(counts), np.uint64)
-    link = _refine(root, votes, np.full(counts.shape, 1 / count), 1.0)
-    rows = [(link, 1 / tag_counts)]  # each link, and what turns its beliefs into emissions
+    level = _refine(root, type_counts, np.full(counts.shape, 1 / count), 1.0)
+    rows = [(level, 1 / tag_counts)]  # each level, and the factor from its P(t | group) to emissions
     key = root + UNKNOWN
-    for level, detail in enumerate((parts, shapes, *spellings[:, SUFFIX : SUFFIX + SUFFIX_LEVELS].T)):
+    for depth, detail in enumerate((parts, shapes, *spellings[:, SUFFIX : SUFFIX + SUFFIX_LEVELS].T)):
         key = combine_all(key, detail)
-        link = _refine(key, votes, link.beliefs[link.groups], _SHAPE_PRIOR if level < 2 else _SUFFIX_PRIOR)
-        rows.append((link, 1 / part_and_tag[parts[link.members]]))
+        level = _refine(
+            key, type_counts, level.probabilities[level.groups], _SHAPE_PRIOR if depth < 2 else _SUFFIX_PRIOR
+        )
+        rows.append((level, 1 / part_and_tag[parts[level.members]]))
     key = combine_all(root + KNOWN, spellings[:, WHOLE])
-    link = _refine(key, counts, link.beliefs[link.groups], _WORD_PRIOR)
-    rows.append((link, link.totals / tag_counts))
+    level = _refine(key, counts, level.probabilities[level.groups], _WORD_PRIOR)
+    rows.append((level, level.totals / tag_counts))
     if parts[0] != NO_PART:
-        link = _refine(combine_all(key, parts), counts, link.beliefs[link.groups], _PART_PRIOR)
-        rows.append((link, link.totals / part_and_tag[parts[link.members]]))
+        level = _refine(combine_all(key, parts), counts, level.probabilities[level.groups], _PART_PRIOR)
+        rows.append((level, level.totals / part_and_tag[parts[level.members]]))
 
-    chosen = np.concatenate([link.beliefs >= _LEAST_LIKELY for link, _ in rows])
+    chosen = np.concatenate([level.probabilities >= _LEAST_PROBABILITY for level, _ in rows])
     chosen[:, BACKGROUND] = True  # so that every sentence has a path
     return {
-        "row_keys": np.concatenate([link.keys for link, _ in rows]),
+        "row_keys": np.concatenate([level.keys for level, _ in rows]),
         "row_starts": np.r_[0, chosen.sum(1).cumsum()].astype(np.int32),
         "row_tags": chosen.nonzero()[1].astype(np.int16),
-        "row_emissions": np.concatenate([link.beliefs * scale for link, scale in rows], dtype=np.float32)[
-            chosen
-        ],
+        "row_emissions": np.concatenate(
+            [level.probabilities * scale for level, scale in rows], dtype=np.float32
+        )[chosen],
     }
 
 
@@ -91,25 +93,25 @@ def candidate_rows(seen: Observations, slots: np.ndarray, numbers: np.ndarray) -
             row = look_up(slots, numbers, key)
             for level in range(1 + SUFFIX_LEVELS):
                 key = combine(key, spellings[ids[at], SUFFIX + level - 1] if level else np.uint64(shapes[at]))
-                row = max(row, look_up(slots, numbers, key))  # later links have later rows
+                row = max(row, look_up(slots, numbers, key))  # finer levels have later rows
         rows[at] = row
     return rows
 
 
-def _refine(key: np.ndarray, counts: np.ndarray, beliefs: np.ndarray, prior: float) -> _Link:
-    """Pool the forms that share a key, and move their beliefs towards their counts."""
+def _refine(key: np.ndarray, counts: np.ndarray, probabilities: np.ndarray, prior: float) -> _BackoffLevel:
+    """Pool the forms that share a key, and smooth their counts with the coarser level's P(t | form)."""
     keys, members, groups = np.unique(key, return_index=True, return_inverse=True)
     order = groups.argsort(kind="stable")
     edges = groups[order].searchsorted(np.arange(len(keys)))
     pooled = np.add.reduceat(counts[order], edges)
     totals = pooled.sum(1, keepdims=True)
-    before = np.add.reduceat((beliefs * counts.sum(1, keepdims=True))[order], edges) / totals
-    # Basic tag and pattern are smoothed apart, so that a word met alone may also end a phrase.
+    before = np.add.reduceat((probabilities * counts.sum(1, keepdims=True))[order], edges) / totals
+    # Basic tag and pattern are smoothed apart, so that a word seen only alone can also end a phrase.
     pooled_basic, basic_before = _by_basic_tag(pooled), _by_basic_tag(before)
     basic = (pooled_basic + prior * basic_before) / (totals + prior)
     pattern_prior = max(prior, _PATTERN_PRIOR)
     pattern = (pooled + pattern_prior * before / basic_before) / (pooled_basic + pattern_prior)
-    return _Link(keys, members, totals, basic * pattern, groups)
+    return _BackoffLevel(keys, members, totals, basic * pattern, groups)
 
 
 def _by_basic_tag(table: np.ndarray) -> np.ndarray:

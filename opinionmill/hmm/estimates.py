@@ -14,8 +14,8 @@ from opinionmill.text.hashing import WHOLE, combine_all
 
 PAPER_WEIGHT = 0.7
 PSEUDO_COUNT = 0.1  # added to each cell of the plain counts
-# Where weights are not fixed, they are Witten and Bell's: count / (count + doubt * distinct outcomes).
-_DOUBTS = {TRANSITION: 4.0, PART: 10.0, WORD: 100.0}
+# Where weights are not fixed, they are Witten and Bell's: count / (count + factor * distinct outcomes).
+_WITTEN_BELL_FACTORS = {TRANSITION: 4.0, PART: 10.0, WORD: 100.0}
 
 
 def estimate(
@@ -39,10 +39,10 @@ def estimate(
         condition_keys, groups = np.unique(given[firsts], return_inverse=True)
         counts = np.bincount(events, weights)
         totals = np.bincount(groups, counts)
-        trust = totals / (totals + _DOUBTS[kind] * np.bincount(groups))
+        lambdas = totals / (totals + _WITTEN_BELL_FACTORS[kind] * np.bincount(groups))
         if fixed_weights:
-            trust[:] = PAPER_WEIGHT
-        return np.r_[keys, condition_keys], np.r_[counts * (trust / totals)[groups], trust]
+            lambdas[:] = PAPER_WEIGHT
+        return np.r_[keys, condition_keys], np.r_[counts * (lambdas / totals)[groups], lambdas]
 
     transitions = plain(tags_before, count) * legal_transitions(count)
     part_and_tag = plain(seen.parts, 1 if seen.parts[0] == NO_PART else PART_COUNT)

@@ -1,4 +1,4 @@
-"""Labelled triplets as the tags that the model counts, and what stands in for unknown opinion words."""
+"""Labelled triplets as hybrid tags, and lexicon words as substitutes for unlabelled opinion words."""
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from opinionmill.text.tagged import ABSENT, NEGATIVE, NEUTRAL, POSITIVE
 from opinionmill.text.tokens import Tokens, ranges
 
 MOST_CATEGORIES = 100
-_MOOD_WINDOW = 3  # words after a negation whose sign it reverses
-_REACH = 10  # words on either side of an aspect in which its unknown opinion is sought
+_NEGATION_WINDOW = 3  # words after a negation whose sign it reverses
+_SEARCH_WINDOW = 10  # words on either side of an aspect in which its unknown opinion is sought
 
 
 def label_tokens(tokens: Tokens, triplets: np.ndarray, roles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -45,7 +45,7 @@ def guess_opinion_words(tokens: Tokens, triplets: np.ndarray, roles: np.ndarray)
         return triplets
     in_aspect = _covered(tokens, _bounds(triplets, "aspect"))
     signs = lexicon_signs(tokens.words)[tokens.ids] * ~in_aspect
-    for distance in range(_REACH):
+    for distance in range(_SEARCH_WINDOW):
         for places in (triplets["aspect_start"] - 1 - distance, triplets["aspect_end"] + distance):
             within = (starts[triplets["sentence"]] <= places) & (places < starts[triplets["sentence"] + 1])
             (open_rows,) = np.nonzero(within & (triplets["opinion_start"] == ABSENT))
@@ -59,20 +59,20 @@ def guess_opinion_words(tokens: Tokens, triplets: np.ndarray, roles: np.ndarray)
     return triplets
 
 
-def sentence_moods(tokens: Tokens, roles: np.ndarray) -> np.ndarray:
-    """For each sentence, which way the lexicon's words lean after negation: a place in POLARITIES."""
+def sentence_signs(tokens: Tokens, roles: np.ndarray) -> np.ndarray:
+    """For each sentence, the sign of its lexicon words after negation, as an index into POLARITIES."""
     negations = np.r_[0, np.cumsum(roles == NEGATION)]
     firsts, places = tokens.sentence_starts[:-1], np.arange(len(roles))
-    reach = np.maximum(places - _MOOD_WINDOW, firsts.repeat(np.diff(tokens.sentence_starts)))
+    reach = np.maximum(places - _NEGATION_WINDOW, firsts.repeat(np.diff(tokens.sentence_starts)))
     signs = lexicon_signs(tokens.words)[tokens.ids] * np.where(negations[places] > negations[reach], -1, 1)
-    totals = np.add.reduceat(signs - (roles == NEGATION) / 2, firsts)  # a negation alone leans negative
+    totals = np.add.reduceat(signs - (roles == NEGATION) / 2, firsts)  # a negation alone is negative
     return np.select([totals > 0, totals < 0], [POSITIVE, NEGATIVE], NEUTRAL)
 
 
-def polarity_by_mood(tokens: Tokens, triplets: np.ndarray, roles: np.ndarray) -> list[int]:
-    """The commonest polarity in sentences of each mood; where there are none, the mood's own."""
+def polarity_by_sign(tokens: Tokens, triplets: np.ndarray, roles: np.ndarray) -> list[int]:
+    """The commonest polarity in the sentences of each sign, or the sign itself where there are none."""
     counts = np.eye(len(POLARITIES)) / 2
-    np.add.at(counts, (sentence_moods(tokens, roles)[triplets["sentence"]], triplets["polarity"]), 1)
+    np.add.at(counts, (sentence_signs(tokens, roles)[triplets["sentence"]], triplets["polarity"]), 1)
     return counts.argmax(1).tolist()
 
 

@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 
 from opinionmill.errors import InputError
-from opinionmill.hmm.checks import check_state
 from opinionmill.hmm.estimates import estimate
-from opinionmill.hmm.labels import guess_opinion_words, label_tokens, polarity_by_mood, sentence_moods
+from opinionmill.hmm.labels import guess_opinion_words, label_tokens, polarity_by_sign, sentence_signs
 from opinionmill.hmm.observations import observe
 from opinionmill.hmm.orientation import opposite, reversals, token_roles
 from opinionmill.hmm.pairing import estimate_links, match
+from opinionmill.hmm.state_checks import check_state
 from opinionmill.hmm.tags import BACKGROUND, hybrid_count, to_basic
 from opinionmill.hmm.variants import DEFAULT_VARIANT, VARIANTS
 from opinionmill.hmm.viterbi import Tables, decode
@@ -19,13 +19,16 @@ from opinionmill.text.tokens import Tokens
 from opinionmill.text.training_set import State, TrainingSet
 
 _DISCOVERY_WEIGHT = 0.2
-_LEAST_SILENT_WEIGHT = 0.1
+_LEAST_NO_OPINION_WEIGHT = 0.1
 _LEAST_WORDED = 0.1  # the share of labels with opinion words, below which a model gives none
 _STRAY_NULLS = 0.01  # a seed with no null aspects still shows a few, where a sentence break parts a pair
 
 
 class LexicalizedHmm:
-    """Where the seed has no opinion words, `polarity_by_mood` is set, and the model gives none either."""
+    """Where the seed has no opinion words, the model gives none.
+
+    The setting `polarity_by_mood` then holds the polarity for each value of `sentence_signs`.
+    """
 
     def __init__(self, settings: dict, arrays: dict[str, np.ndarray]) -> None:
         self.settings = settings
@@ -51,13 +54,13 @@ class LexicalizedHmm:
         links = estimate_links(to_basic(tags, basic_tags, tokens.sentence_starts), roles, triplets, weights)
 
         seed = labelled[labelled["sentence"] < training_set.seed_sentences]
-        wordless = (seed["opinion_start"] != ABSENT).sum() < _LEAST_WORDED * len(seed)
+        null_opinions = (seed["opinion_start"] != ABSENT).sum() < _LEAST_WORDED * len(seed)
         settings = {
             "variant": variant,
             "categories": list(training_set.examples.categories),
             "null_aspects": bool((seed["aspect_start"] == ABSENT).sum() > _STRAY_NULLS * len(seed)),
             "orientations": bool((seed["orientation"] != ABSENT).any()),
-            "polarity_by_mood": polarity_by_mood(tokens, labelled, roles) if wordless else None,
+            "polarity_by_mood": polarity_by_sign(tokens, labelled, roles) if null_opinions else None,
         }
         training_set.progress(1, 1)
         return cls(settings, arrays | {"basic_tags": basic_tags, "links": links})
@@ -70,19 +73,21 @@ class LexicalizedHmm:
         """From hybrid tags to triplets. An entity with no opinion is dropped: the first pruning rule."""
         settings, roles = self.settings, token_roles(tokens)
         spans = to_basic(tags, self.arrays["basic_tags"], tokens.sentence_starts)
-        wordless = settings.get("polarity_by_mood") is not None
-        triplets = match(spans, roles, self.arrays["links"], posteriors, settings["null_aspects"], wordless)
+        null_opinions = settings.get("polarity_by_mood") is not None
+        triplets = match(
+            spans, roles, self.arrays["links"], posteriors, settings["null_aspects"], null_opinions
+        )
         inside, outside = reversals(triplets, roles, tags != BACKGROUND, tokens.sentence_starts)
         orientations = opposite(triplets["orientation"], inside)
         triplets["polarity"] = opposite(orientations, outside)
         triplets["orientation"] = orientations if settings["orientations"] else ABSENT
-        if wordless:
-            moods = sentence_moods(tokens, roles)[triplets["sentence"]]
-            usual = np.take(settings["polarity_by_mood"], moods)
+        if null_opinions:
+            signs = sentence_signs(tokens, roles)[triplets["sentence"]]
+            usual = np.take(settings["polarity_by_mood"], signs)
             triplets["polarity"] = np.where(orientations == ABSENT, usual, triplets["polarity"])
             triplets[["opinion_start", "opinion_end", "orientation", "explicit"]] = ABSENT
-        sure = triplets["confidence"] >= self.variant.least_confidence
-        return Tagged(tokens, triplets[sure], tuple(settings["categories"]))
+        kept = triplets["confidence"] >= self.variant.least_confidence
+        return Tagged(tokens, triplets[kept], tuple(settings["categories"]))
 
     def state(self) -> State:
         return self.settings, self.arrays
@@ -99,9 +104,9 @@ def _token_weights(training_set: TrainingSet) -> np.ndarray:
     A pool has more sentences with no opinion than most seeds. Counted in full, they would cost recall.
     """
     tokens, seed = training_set.examples.tokens, training_set.seed_sentences
-    silent = np.bincount(training_set.examples.triplets["sentence"], minlength=tokens.sentence_count) == 0
-    seed_odds, found_odds = ((part.sum() + 1) / ((~part).sum() + 1) for part in np.split(silent, [seed]))
-    silent_weight = np.clip(seed_odds / found_odds, _LEAST_SILENT_WEIGHT, 1)
-    weights = _DISCOVERY_WEIGHT * np.where(silent, silent_weight, 1)
+    no_opinion = np.bincount(training_set.examples.triplets["sentence"], minlength=tokens.sentence_count) == 0
+    seed_odds, found_odds = ((part.sum() + 1) / ((~part).sum() + 1) for part in np.split(no_opinion, [seed]))
+    no_opinion_weight = np.clip(seed_odds / found_odds, _LEAST_NO_OPINION_WEIGHT, 1)
+    weights = _DISCOVERY_WEIGHT * np.where(no_opinion, no_opinion_weight, 1)
     weights[:seed] = 1
     return weights.repeat(np.diff(tokens.sentence_starts))

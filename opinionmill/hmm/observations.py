@@ -1,4 +1,4 @@
-"""What the model sees of each token, and the kinds of key under which it keeps what it has counted."""
+"""Each token's observed features, and the prefixes of the keys under which counts are stored."""
 
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ def observe(tokens: Tokens, variant: Variant) -> Observations:
     if variant.lexicon:
         word_shapes += lexicon_signs(tokens.words)
     cases = tokens.cases.copy()
-    cases[tokens.sentence_starts[:-1]] = LOWER_CASE  # a capital says nothing there
+    cases[tokens.sentence_starts[:-1]] = LOWER_CASE  # a sentence's first capital is no feature
     if variant.parts_of_speech:
         parts = pos.parts_of_speech(tokens, spellings) + 1
     else:

@@ -1,4 +1,4 @@
-"""Algorithm 1: how negation and contrast turn an opinion's orientation into the verdict on its entity."""
+"""Algorithm 1: an entity's polarity, from its opinion's orientation, negation and contrast."""
 
 import numpy as np
 

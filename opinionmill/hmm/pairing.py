@@ -1,8 +1,8 @@
-"""Which opinion belongs to which entity.
+"""Pairing opinions with entities.
 
-Algorithm 1 gives each entity its nearest opinion. That is the starting belief here. Links fall into a few
-hundred kinds, and labelled examples overrule the belief for the kinds that they hold: so "sharp and light"
-both reach the lens, and an opinion two clauses away does not.
+Algorithm 1 gives each entity its nearest opinion. That is the prior here. Links fall into a few hundred
+kinds, and each kind's probability is estimated from the labels. So both words of "sharp and light" are
+linked to the lens, and an opinion two clauses away is not.
 """
 
 import numpy as np
@@ -12,63 +12,66 @@ from opinionmill.system.compiled import compiled, inlined
 from opinionmill.text.tagged import ABSENT, blank_triplets
 
 _RIVAL, _CONJOINED, _NEAREST = range(3)  # what one end of a link is to the other
-# The entity's view, the opinion's view, what divides them, which comes first, distance.
+# What the opinion is to the entity, the reverse, the divider between them, which comes first, distance.
 KINDS = (3, 3, 3, 2, 6)
 _DISTANCES = np.array([0, 1, 2, 3, 3, 4, 4, 4, 5])
 _DIVIDER_COST = 2  # words that a comma or "and" adds to a distance; twice that for "but" or a stop
-_PRIOR = 4.0  # examples that a belief is worth
+_PRIOR = 4.0  # the pseudo-count of the coarser estimate
 
 
 def estimate_links(
     spans: np.ndarray, roles: np.ndarray, triplets: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    """For each kind of link, the chance that it is right, smoothed from coarse kinds to fine."""
+    """For each kind of link, the probability that it is right, smoothed from coarse kinds to fine."""
     entities, opinions, kinds = _propose(spans, roles)
     starts, width = spans["start"], np.int64(len(roles) + 1)
     labelled = triplets["aspect_start"] * width + triplets["opinion_start"]
     right, weights = np.isin(starts[entities] * width + starts[opinions], labelled), weights[starts[entities]]
-    hits, tries = (
+    successes, trials = (
         np.bincount(kinds, each, np.prod(KINDS)).reshape(KINDS) for each in (right * weights, weights)
     )
-    belief = np.where(np.indices(KINDS)[0] == _NEAREST, 0.9, 0.3)
+    estimate = np.where(np.indices(KINDS)[0] == _NEAREST, 0.9, 0.3)
     for pooled in ((2, 3, 4), (3, 4), (4,), ()):
-        belief = (hits.sum(pooled, keepdims=True) + _PRIOR * belief) / (
-            tries.sum(pooled, keepdims=True) + _PRIOR
+        estimate = (successes.sum(pooled, keepdims=True) + _PRIOR * estimate) / (
+            trials.sum(pooled, keepdims=True) + _PRIOR
         )
-    return belief.ravel().astype(np.float32)
+    return estimate.ravel().astype(np.float32)
 
 
 def match(
     spans: np.ndarray,
     roles: np.ndarray,
-    chances: np.ndarray,
+    link_probabilities: np.ndarray,
     posteriors: np.ndarray,
     null_aspects: bool,
-    wordless: bool,
+    null_opinions: bool,
 ) -> np.ndarray:
     """Triplets, as yet with no polarity, for the links that are more likely right than wrong.
 
-    With `null_aspects`, an opinion that is left over makes a triplet alone. With `wordless`, every entity
+    With `null_aspects`, an opinion that is left over makes a triplet alone. With `null_opinions`, every entity
     makes one triplet, with its likeliest opinion or with none.
     """
     entities, opinions, kinds = _propose(spans, roles)
-    chance, is_opinion = chances[kinds], spans["orientation"] != ABSENT
-    if wordless:
-        order, likeliest = chance.argsort(kind="stable"), np.full(len(spans), ABSENT)
+    probability, is_opinion = link_probabilities[kinds], spans["orientation"] != ABSENT
+    if null_opinions:
+        order, likeliest = probability.argsort(kind="stable"), np.full(len(spans), ABSENT)
         likeliest[entities[order]] = opinions[order]
         (entities,) = np.nonzero(~is_opinion)
-        opinions, chance = likeliest[entities], np.ones(len(entities))
+        opinions, probability = likeliest[entities], np.ones(len(entities))
     else:
-        likely = chance >= 0.5
-        entities, opinions, chance = entities[likely], opinions[likely], chance[likely]
+        likely = probability >= 0.5
+        entities, opinions, probability = entities[likely], opinions[likely], probability[likely]
         is_opinion[opinions] = False
         (alone,) = np.nonzero(is_opinion & null_aspects)
         entities = np.concatenate([entities, np.full(len(alone), ABSENT)])
-        opinions, chance = np.concatenate([opinions, alone]), np.concatenate([chance, np.ones(len(alone))])
+        opinions, probability = (
+            np.concatenate([opinions, alone]),
+            np.concatenate([probability, np.ones(len(alone))]),
+        )
         order = opinions.argsort(kind="stable")
-        entities, opinions, chance = entities[order], opinions[order], chance[order]
-    triplets = blank_triplets(len(chance))
-    triplets["confidence"] = chance
+        entities, opinions, probability = entities[order], opinions[order], probability[order]
+    triplets = blank_triplets(len(probability))
+    triplets["confidence"] = probability
     _fill(triplets, spans, entities, opinions, posteriors)
     return triplets
 
@@ -115,7 +118,7 @@ def _is_opinion(spans: np.ndarray, number: int) -> bool:
 
 @compiled
 def _neighbours(spans: np.ndarray, roles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each span, the first of the list that it is in, and its sentence's nearest of the other sort."""
+    """For each span, the first of its list, and its sentence's nearest span of the other role."""
     lists, nearest = np.arange(len(spans)), np.full(len(spans), ABSENT)
     for one in range(len(spans)):
         least = len(roles) + 3 * _DIVIDER_COST
@@ -149,15 +152,17 @@ def _propose(spans: np.ndarray, roles: np.ndarray) -> tuple[np.ndarray, np.ndarr
                 break
             if not _is_opinion(spans, opinion):
                 continue
-            mine = int(lists[nearest[entity]] == lists[opinion]) + int(nearest[entity] == opinion)
-            its = int(lists[nearest[opinion]] == lists[entity]) + int(nearest[opinion] == entity)
-            if mine == _RIVAL and its == _RIVAL:
+            to_entity = int(lists[nearest[entity]] == lists[opinion]) + int(nearest[entity] == opinion)
+            to_opinion = int(lists[nearest[opinion]] == lists[entity]) + int(nearest[opinion] == entity)
+            if to_entity == _RIVAL and to_opinion == _RIVAL:
                 continue
             left = min(entity, opinion)
             while lists[left + 1] == lists[left]:  # lists are measured from their facing ends
                 left += 1
             words, divider, _ = _gap(spans, roles, left, lists[max(entity, opinion)])
-            kind = ((mine * KINDS[1] + its) * KINDS[2] + divider) * KINDS[3] + int(entity < opinion)
+            kind = ((to_entity * KINDS[1] + to_opinion) * KINDS[2] + divider) * KINDS[3] + int(
+                entity < opinion
+            )
             entities.append(entity)
             opinions.append(opinion)
             kinds.append(kind * KINDS[4] + _DISTANCES[min(words, len(_DISTANCES) - 1)])

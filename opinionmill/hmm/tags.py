@@ -13,7 +13,7 @@ BACKGROUND = 0
 SINGLE, BEGINNING, MIDDLE, END = range(4)
 PATTERNS = 4
 
-# An entity or an opinion, in tokens, with its basic tag spelt out.
+# An entity or an opinion, in tokens, with the fields of its basic tag.
 SPAN = np.dtype(
     [(name, np.int32) for name in ("sentence", "start", "stop", "category", "orientation", "explicit")]
 )

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 class Variant(NamedTuple):
     parts_of_speech: bool
-    fixed_weights: bool = True  # equation 5 mixes at 0.7, however seldom the word before was seen
-    lexicon: bool = False  # the back-off also asks the opinion lexicon
+    fixed_weights: bool = True  # equation 5 mixes at 0.7, whatever the previous word's count
+    lexicon: bool = False  # the back-off also uses the opinion lexicon
     weighs_discoveries: bool = False
     beam: float = 0.0  # see viterbi.decode
     least_confidence: float = 0.0

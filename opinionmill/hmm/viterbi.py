@@ -127,7 +127,7 @@ def _forward(
             top = max(top, best * node.emission * tables.parts[part, tag])
             end += edge > first_edge
 
-        # The beam goes by the plain emissions. It spares the background, which is always the first node.
+        # The beam uses the plain emissions. The background, always the first node, is never pruned.
         kept = start + 1
         for number in range(start + 1, end):
             nodes[kept] = rival = nodes[number]

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from opinionmill.errors import InputError
+from opinionmill.opine.features.corpus import Corpus
 from opinionmill.opine.features.explicit import ExplicitFeature, find_features
-from opinionmill.opine.features.hits import Corpus
-from opinionmill.opine.features.mentions import Chunker, NounPhrase
-from opinionmill.opine.meanings import singular
+from opinionmill.opine.features.noun_phrases import Chunker, NounPhrase
+from opinionmill.opine.morphology import singular
 from opinionmill.opine.opinions.candidates import find_candidates
 from opinionmill.opine.opinions.orientation import orient
 from opinionmill.opine.opinions.selection import orientations, polarities, select

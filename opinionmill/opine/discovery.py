@@ -9,7 +9,7 @@ from opinionmill.errors import InputError
 from opinionmill.formats.reviews.accounting import Account, Fate
 from opinionmill.formats.reviews.sources import Source, read_reviews
 from opinionmill.opine.analysis import analyse, check_enough
-from opinionmill.opine.summary import Feature, feature_tree
+from opinionmill.opine.feature_tree import Feature, feature_tree
 from opinionmill.opine.syntax.spacy_parser import parse
 from opinionmill.system.overwriting import guarded
 from opinionmill.text.language import languages, set_language

@@ -13,7 +13,7 @@ from opinionmill.errors import OpinionmillError
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` once the block has ended well."""
+    """A new file that takes the place of `path` if the block raises nothing."""
     try:
         if Path(path).exists() and not Path(path).is_file():  # a device or a pipe is written, not replaced
             with Path(path).open("wb") as stream:

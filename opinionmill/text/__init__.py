@@ -1,1 +1,1 @@
-"""The record's types; sentences, tokens with offsets and parts of speech."""
+"""The record's types, tokens with offsets, sentences, language and word tables."""

@@ -1,4 +1,4 @@
-"""Text to arrays of plain characters and their kinds. Length never changes, so offsets hold."""
+"""Text to arrays of plain characters and their kinds. Length never changes, so offsets stay valid."""
 
 import html
 import re
@@ -30,7 +30,7 @@ _plain = np.zeros(0x110000, np.uint32)
 def plain_characters(text: str) -> tuple[np.ndarray, np.ndarray]:
     """Each character in lower case and without its accent, and its kind."""
     if "&" in text or "<" in text:
-        text = _MARKUP.sub(_unmarked, text)
+        text = _MARKUP.sub(_blank_markup, text)
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     plain, kinds, complete = _look_up(codes, _plain, _kinds)
     if not complete:
@@ -50,7 +50,7 @@ def _look_up(codes: np.ndarray, plain: np.ndarray, kinds: np.ndarray) -> tuple[n
     return found_plain, found_kinds, complete
 
 
-def _unmarked(match: re.Match[str]) -> str:
+def _blank_markup(match: re.Match[str]) -> str:
     markup = match[0]
     if match[1] is None:
         character = html.unescape(re.sub("&(amp;)+(?=.)", "&", markup))

@@ -2,5 +2,5 @@
 
 
 def printable(text: object) -> str:
-    """Stored text, with nothing in it that a terminal would obey."""
+    """The text with each control character replaced by a space."""
     return "".join(each if each.isprintable() else " " for each in str(text))

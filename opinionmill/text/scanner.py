@@ -23,7 +23,7 @@ def packed(*words: str) -> np.ndarray:
 
 _CLITICS = packed("s", "m", "d", "re", "ve", "ll")
 _CANNOT = int(packed("cannot")[0])
-_NEGATED = packed(*BARE_CONTRACTIONS)
+_BARE_CONTRACTIONS = packed(*BARE_CONTRACTIONS)
 
 
 @inlined
@@ -148,7 +148,7 @@ def scan(plain: np.ndarray, kinds: np.ndarray, text_ends: np.ndarray) -> tuple[n
                 elif plain[end - 1] == _T and end - at <= 8:
                     if key == _CANNOT and end - at == 6:
                         end -= 3
-                    elif _among(key, _NEGATED):
+                    elif _among(key, _BARE_CONTRACTIONS):
                         negation_end, end = end, end - 2
             length, case = _spell(plain, kinds, at, end, word)
             if end == negation_end:

@@ -1,4 +1,4 @@
-"""The feature assessor: PMI scores, made binary, for a Naive Bayes classifier that seeds itself."""
+"""The feature assessor: PMI scores, made binary, for a Naive Bayes classifier with bootstrapped seeds."""
 
 from collections.abc import Sequence
 
@@ -14,15 +14,15 @@ _INDEPENDENCE = 0.5  # discriminators overlap, so each counts for less than Naiv
 def binary_pmi(hits: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """Whether each candidate's PMI with a discriminator is above that of all candidates together.
 
-    PMI(f, d) is hits(d + f) / (hits(d) * hits(f)), and hits(d) is the same for all. Having no hit says
-    nothing of a candidate so rare that none was to be expected.
+    PMI(f, d) is hits(d + f) / (hits(d) * hits(f)), and hits(d) is the same for all. The result is UNKNOWN
+    for a candidate with no hit that is too rare to expect one.
     """
     expected = _expected(hits, totals)
     return np.where(hits > expected, YES, np.where(expected >= _EXPECTED_HITS, NO, UNKNOWN))
 
 
-def surprise(hits: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """By about how many standard deviations each candidate's hits pass what chance would give."""
+def z_score(hits: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """Each candidate's hits above the expected number, in approximate standard deviations."""
     expected = _expected(hits, totals)
     return (hits - expected) / np.sqrt(expected + 1)
 

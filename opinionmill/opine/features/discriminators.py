@@ -7,25 +7,25 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from opinionmill.opine.features.hits import Corpus, shifted
-from opinionmill.opine.features.mentions import GRADABLE, LONGEST_NAME
-from opinionmill.opine.meanings import singular
+from opinionmill.opine.features.corpus import Corpus, shifted
+from opinionmill.opine.features.noun_phrases import GRADABLE, LONGEST_NAME
+from opinionmill.opine.morphology import singular
 from opinionmill.opine.syntax.word_classes import COPULAS, DEGREES, DETERMINERS
 
 _LONGEST_GAP = 5  # tokens between a class and its part
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 _FILLER = rf"(?: (?:{'|'.join(sorted(DETERMINERS))}))?(?: [a-z]+)?"
-_ASIDE = r"(?:(?:also|does|even|that|which|is|n't|not) )*"
+_OPTIONAL_WORDS = r"(?:(?:also|does|even|that|which|is|n't|not) )*"
 # Each phrase stands between the class C and the candidate M.
 MERONYMY = {
     "M of C": rf"of{_FILLER}",
     "M for C": rf"for{_FILLER}",
     "M in C": rf"(?:in|on|at){_FILLER}",
     "C's M": r"'s(?: [a-z]+)?",
-    "C has M": rf"{_ASIDE}(?:has|have|had){_FILLER}",
+    "C has M": rf"{_OPTIONAL_WORDS}(?:has|have|had){_FILLER}",
     "C with M": rf"with{_FILLER}",
-    "C comes with M": rf"{_ASIDE}(?:comes|come|came|equipped) with{_FILLER}",
-    "C contains M": rf"{_ASIDE}(?:contains|includes|offers|features|serves){_FILLER}",
+    "C comes with M": rf"{_OPTIONAL_WORDS}(?:comes|come|came|equipped) with{_FILLER}",
+    "C contains M": rf"{_OPTIONAL_WORDS}(?:contains|includes|offers|features|serves){_FILLER}",
 }
 _MERONYMY = re.compile("|".join(f"({pattern})" for pattern in MERONYMY.values()))
 
@@ -55,16 +55,16 @@ def _occurrences(corpus: Corpus, names: Sequence[str]) -> tuple[np.ndarray, np.n
     stems = np.array(
         [numbers.setdefault(singular(word), len(numbers) + 1) for word in corpus.words], np.uint64
     )
-    spelt = np.zeros((len(names), LONGEST_NAME), np.uint64)
-    for row, name in zip(spelt, names, strict=True):
+    name_stems = np.zeros((len(names), LONGEST_NAME), np.uint64)
+    for row, name in zip(name_stems, names, strict=True):
         words = name.split()[:LONGEST_NAME]
         row[: len(words)] = [numbers.get(word, len(numbers) + 1) for word in words]
     keys = np.zeros(len(names), np.uint64)
-    for column in spelt.T:
+    for column in name_stems.T:
         keys = np.where(column > 0, keys * _HASH_BASE + column, keys)
     order = keys.argsort()
     stream = stems[corpus.ids]
-    starts = np.flatnonzero(np.isin(stems, spelt[:, 0])[corpus.ids])
+    starts = np.flatnonzero(np.isin(stems, name_stems[:, 0])[corpus.ids])
     hashes, lengths, found = np.zeros(len(starts), np.uint64), *np.zeros((2, len(starts)), np.int64)
     for length in range(1, LONGEST_NAME + 1):
         hashes = hashes * _HASH_BASE + stream.take(starts + length - 1, mode="clip")
@@ -96,16 +96,16 @@ def _meronymy(
 def _contexts(corpus: Corpus, keywords: Mapping[str, int]) -> dict[str, tuple[bool, np.ndarray]]:
     """For each discriminator: whether it stands before the name, and the tokens that it touches."""
     graded = {word for word in corpus.words if corpus.graded_share(word) > GRADABLE}
-    judging = corpus.among((graded | keywords.keys()) - DEGREES.keys())
+    opinion_words = corpus.among((graded | keywords.keys()) - DEGREES.keys())
     copulas, hedges = corpus.among(COPULAS), corpus.among({*DEGREES, "not", "n't", "a"})
-    verdicts = judging | (hedges & shifted(judging, -1)) | (hedges & shifted(hedges, -1))
+    predicates = opinion_words | (hedges & shifted(opinion_words, -1)) | (hedges & shifted(hedges, -1))
     the = corpus.among({"the"})
     return {
         "the M": (True, shifted(the, 1)),
         "its M": (True, shifted(corpus.among({"its", "their"}), 1)),
         "my M": (True, shifted(corpus.among({"my", "our", "your", "his", "her"}), 1)),
-        "great M": (True, shifted(judging, 1)),
-        "love the M": (True, shifted(the, 1) & shifted(judging, 2)),
-        "M is great": (False, shifted(copulas, -1) & shifted(verdicts, -2)),
+        "great M": (True, shifted(opinion_words, 1)),
+        "love the M": (True, shifted(the, 1) & shifted(opinion_words, 2)),
+        "M is great": (False, shifted(copulas, -1) & shifted(predicates, -2)),
         "M of": (False, shifted(corpus.among({"of"}), -1)),
     }

@@ -10,18 +10,18 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from opinionmill.opine.features.assessor import UNKNOWN, assess, binary_pmi, surprise
+from opinionmill.opine.features.assessor import UNKNOWN, assess, binary_pmi, z_score
+from opinionmill.opine.features.corpus import Corpus
 from opinionmill.opine.features.discriminators import Hits, count_hits
-from opinionmill.opine.features.hits import Corpus
-from opinionmill.opine.meanings import is_property
+from opinionmill.opine.morphology import is_property
 from opinionmill.opine.syntax.word_classes import EMPTY_NOUNS
 from opinionmill.text.lexical import wordnet
 
 Kind = Literal["product", "part", "property", "related"]
 
 _PRONOUNS = ("it", "they")  # "it comes with a case" is about the product
-_TELLING = ("M of C", "C's M", "C has M", "C comes with M", "C contains M")
-_SEED_SURPRISE = 1.0
+_STRONG_MERONYMY = ("M of C", "C's M", "C has M", "C comes with M", "C contains M")
+_SEED_Z_SCORE = 1.0
 _PRIOR = 0.45
 _MOST_ROUNDS = 3
 
@@ -47,19 +47,19 @@ def find_features(
     names = classes + sorted(mentioned.keys() - set(classes), key=lambda name: (-mentioned[name], name))
     hits = count_hits(corpus, names, keywords)
     is_class = np.arange(len(names)) < len(classes)
-    counts, verdicts = (
+    counts, judged_counts = (
         np.array([tally[name] for name in names]) * ~is_class for tally in (mentioned, judged)
     )
-    telling = reduce(add, (hits.meronymy[name] for name in _TELLING)).tocsc()
-    probabilities = _probabilities(names, is_class, counts, verdicts, hits, telling)
+    strong_hits = reduce(add, (hits.meronymy[name] for name in _STRONG_MERONYMY)).tocsc()
+    probabilities = _probabilities(names, is_class, counts, judged_counts, hits, strong_hits)
     accepted = probabilities > 0.5
 
     belongs = reduce(add, hits.meronymy.values())[accepted | is_class].sum(0) > 0
     features = dict.fromkeys(product_names, ExplicitFeature("product", None, 1.0))
     # Short names first, then common ones, so that a parent comes before its children.
     for place in sorted(np.flatnonzero(accepted).tolist(), key=lambda place: names[place].count(" ")):
-        name, column = names[place], slice(*telling.indptr[place : place + 2])
-        wholes = zip(telling.indices[column].tolist(), telling.data[column].tolist(), strict=True)
+        name, column = names[place], slice(*strong_hits.indptr[place : place + 2])
+        wholes = zip(strong_hits.indices[column].tolist(), strong_hits.data[column].tolist(), strict=True)
         parent = _parent(name, {names[whole]: count for whole, count in wholes}, classes, features)
         physical = wordnet.noun_classes(name.split()[-1])[:1] == ["part"]
         kind: Kind = "part" if belongs[place] or parent or physical else "related"
@@ -73,9 +73,9 @@ def _probabilities(
     names: list[str],
     is_class: np.ndarray,
     counts: np.ndarray,
-    verdicts: np.ndarray,
+    judged_counts: np.ndarray,
     hits: Hits,
-    telling: sparse.csc_array,
+    strong_hits: sparse.csc_array,
 ) -> np.ndarray:
     """Assess against the product, then against the features found so far, until no more are found."""
     totals = hits.totals * ~is_class
@@ -86,14 +86,14 @@ def _probabilities(
     } | hits.contexts
     discriminators = {name: counted * ~is_class for name, counted in discriminators.items()}
 
-    support = reduce(add, (discriminators[name] for name in (*_TELLING, "its M", "M is great")))
+    support = reduce(add, (discriminators[name] for name in (*_STRONG_MERONYMY, "its M", "M is great")))
     seeds = (
-        possible & (counts > 1) & (surprise(support, totals) + surprise(verdicts, counts) > _SEED_SURPRISE)
+        possible & (counts > 1) & (z_score(support, totals) + z_score(judged_counts, counts) > _SEED_Z_SCORE)
     )
     kinds = [(wordnet.noun_kinds(head) or [""])[0] for head in heads]
     evidence = [binary_pmi(counted, totals) for counted in discriminators.values()]
-    evidence += [binary_pmi(verdicts, counts), np.unique(kinds, return_inverse=True)[1]]
-    evidence += [np.digitize(counts, (2, 4, 8)), np.digitize(verdicts, (1, 2, 4))]
+    evidence += [binary_pmi(judged_counts, counts), np.unique(kinds, return_inverse=True)[1]]
+    evidence += [np.digitize(counts, (2, 4, 8)), np.digitize(judged_counts, (1, 2, 4))]
 
     places = {name: place for place, name in enumerate(names)}
     head_places = np.array(
@@ -102,7 +102,7 @@ def _probabilities(
     probabilities = assess(evidence, seeds, _PRIOR) * possible
     for _ in range(_MOST_ROUNDS):
         found = probabilities > 0.5
-        of_a_feature = binary_pmi(telling[found].sum(0) * ~is_class, totals)
+        of_a_feature = binary_pmi(strong_hits[found].sum(0) * ~is_class, totals)
         kind_of_a_feature = np.where(head_places > 0, found[head_places], UNKNOWN)  # "lobster ravioli"
         probabilities = assess([*evidence, of_a_feature, kind_of_a_feature], seeds, _PRIOR) * possible
         if ((probabilities > 0.5) == found).all():

@@ -35,9 +35,9 @@ _ANCHORS = {
     "freshness": "| fresh stale",
     "attentiveness": "| attentive inattentive",
 }
-_ASIDES = PLAIN_WORDS | NEGATIONS | DEGREES.keys() - {"little"} | {"a"}
+_IGNORED_WORDS = PLAIN_WORDS | NEGATIONS | DEGREES.keys() - {"little"} | {"a"}
 _VAGUE = {"quality", "degree", "morality", "difference", "freedom", "highness", "lowness", "mediocrity"}
-_EVERYDAY = {
+_GENERAL_WORDS = {
     "great",
     "fine",
     "decent",
@@ -54,7 +54,7 @@ _EVERYDAY = {
 @lru_cache(1 << 16)
 def implicit_feature(phrase: str) -> str | None:
     """The property that an opinion's words are about. Plain praise or blame has none."""
-    words = [word for word in re.findall("[a-z']+", phrase.lower()) if word not in _ASIDES]
+    words = [word for word in re.findall("[a-z']+", phrase.lower()) if word not in _IGNORED_WORDS]
     if words[:1] == ["little"]:  # "a little slow"
         words = words[1:] or words
     adjectives = [_adjective(word) for word in words]
@@ -98,7 +98,7 @@ def _wordnet_name(adjective: str) -> str | None:
 
 
 def _is_general(word: str) -> bool:
-    return any(word in words for words in (KEYWORDS, EXTREMES, LUKEWARM, _EVERYDAY))
+    return any(word in words for words in (KEYWORDS, EXTREMES, LUKEWARM, _GENERAL_WORDS))
 
 
 @cache

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from opinionmill.opine.features.mentions import NounPhrase, resolve_pronouns
-from opinionmill.opine.meanings import Word, keyword_sign
+from opinionmill.opine.features.noun_phrases import NounPhrase, resolve_pronouns
+from opinionmill.opine.morphology import Word, keyword_sign
 from opinionmill.opine.opinions.neighbours import PROXIMITY, is_contrasted, syntactic_links
 from opinionmill.opine.syntax.dependencies import Parse, Tree
 from opinionmill.opine.syntax.rules import Rule, potential_opinions, unnamed_opinions
@@ -51,12 +51,12 @@ def find_candidates(
     vocabulary: dict[Word, int] = {}
     names: dict[str, int] = {}
     uses, links, rows = array("i"), array("i"), array("i")
-    openings = set(parse.tokens.text_starts.tolist())
+    first_sentences = set(parse.tokens.text_starts.tolist())
     earlier = None
-    last_judging = ABSENT  # the use that closed the sentence before, if it looked like an opinion
+    last_opinion = ABSENT  # the use that closed the sentence before, if it looked like an opinion
     for number, (tree, mentions) in enumerate(zip(parse.trees(), features, strict=True)):
         words = _possible_heads(tree, mentions, keywords)
-        joins = list(_joins(tree, mentions, None if number in openings else earlier, words, keywords))
+        joins = list(_joins(tree, mentions, None if number in first_sentences else earlier, words, keywords))
         earlier = tree, mentions
         heads, base, first = sorted({join[0] for join in joins}), len(uses) // 5, tree.first
         for head in heads:
@@ -65,14 +65,14 @@ def find_candidates(
             uses.extend((word, first + head, first + start, first + end, scope_of(tree, head)))
         for left, right, kind, contrasted in syntactic_links(tree, heads):
             links.extend((base + left, base + right, kind, contrasted))
-        judging = [
-            (base + place, head) for place, head in enumerate(heads) if _may_judge(words[head], keywords)
+        likely_opinions = [
+            (base + place, head) for place, head in enumerate(heads) if _may_be_opinion(words[head], keywords)
         ]
-        if judging and last_judging != ABSENT and number not in openings:
-            judging.insert(0, (last_judging, 0))
-        for (use, left), (next_use, right) in pairwise(judging):
+        if likely_opinions and last_opinion != ABSENT and number not in first_sentences:
+            likely_opinions.insert(0, (last_opinion, 0))
+        for (use, left), (next_use, right) in pairwise(likely_opinions):
             links.extend((use, next_use, PROXIMITY, is_contrasted(tree, left, right)))
-        last_judging = judging[-1][0] if judging else ABSENT
+        last_opinion = likely_opinions[-1][0] if likely_opinions else ABSENT
         for head, origin, mention, rule, distance in joins:
             feature = (ABSENT, ABSENT, ABSENT)
             if mention:
@@ -91,7 +91,7 @@ def find_candidates(
     )  # fmt: skip
 
 
-def _may_judge(word: Word, keywords: Mapping[str, int]) -> bool:
+def _may_be_opinion(word: Word, keywords: Mapping[str, int]) -> bool:
     return word[1] == "a" or keyword_sign(word, keywords) != 0
 
 
@@ -145,15 +145,15 @@ def _joins(
             if head in words:
                 key = head, tree.first, mention
                 found[key] = min(rule, found.get(key, rule))
-    for pronoun, home, mention in resolve_pronouns(tree, mentions, earlier):
+    for pronoun, own_tree, mention in resolve_pronouns(tree, mentions, earlier):
         for head, _ in potential_opinions(tree, pronoun, pronoun + 1, pronoun):
             if head in words:
-                found.setdefault((head, home.first, mention), Rule.PRONOUN)
+                found.setdefault((head, own_tree.first, mention), Rule.PRONOUN)
     for (head, origin, mention), rule in found.items():
         yield head, origin, mention, rule, 0
     unnamed = set(unnamed_opinions(tree))
     for head, word in words.items():
-        if _may_judge(word, keywords):
+        if _may_be_opinion(word, keywords):
             yield head, tree.first, None, Rule.UNNAMED if head in unnamed else Rule.LOOSE, 0
             for mention in mentions:
                 gap = max(mention.start - head, head - mention.end + 1)

@@ -1,4 +1,4 @@
-"""Which opinion words bear on each other's labels: by syntax in a sentence, or by morphology and WordNet."""
+"""Links between opinion words: by syntax in a sentence, or by morphology and WordNet."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from opinionmill.opine.meanings import Word, related_words, root_form
+from opinionmill.opine.morphology import Word, related_words, root_form
 from opinionmill.opine.opinions.relaxation import Relation, linked
 from opinionmill.opine.syntax.dependencies import Tree
 from opinionmill.opine.syntax.word_classes import CONTRASTS
@@ -63,15 +63,18 @@ def lexical_relations(words: Sequence[Word]) -> list[Relation]:
     def relation(pairs: list[tuple[int, int]], opposed: bool, weight: float) -> Relation:
         return Relation(linked(np.array(pairs, int).reshape(-1, 2), len(words)).sign(), opposed, weight)
 
-    kin = [pair for family in by_root.values() for pair in combinations(family, 2)]
-    reversed_kin = [
+    same_root = [pair for family in by_root.values() for pair in combinations(family, 2)]
+    negated_forms = [
         (number, other)
         for number, (spelling, part) in enumerate(words)
         if part == "a"
         for plain in _without_negative_affix(spelling)
         for other in by_spelling.get(plain, ())
     ]
-    relations = [relation(kin, False, _MORPHOLOGY_WEIGHT), relation(reversed_kin, True, _MORPHOLOGY_WEIGHT)]
+    relations = [
+        relation(same_root, False, _MORPHOLOGY_WEIGHT),
+        relation(negated_forms, True, _MORPHOLOGY_WEIGHT),
+    ]
     for name, weight in _WORDNET_WEIGHTS.items():
         pairs = [
             (number, other)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from opinionmill.opine.features.hits import Corpus, shifted
+from opinionmill.opine.features.corpus import Corpus, shifted
 from opinionmill.opine.opinions.candidates import Candidates
 from opinionmill.opine.opinions.neighbours import CONJUNCTION, SYNTAX_WEIGHTS, lexical_relations
 from opinionmill.opine.opinions.relaxation import Relation, linked, relax
@@ -18,8 +18,8 @@ from opinionmill.opine.syntax.word_classes import AMOUNTS, EXCESSES, KEYWORDS, M
 
 _PMI_SCALE = 3.0
 _OPINION_ODDS = {"a": 0.3, "r": -2.0, "v": -2.5, "n": -3.0}  # log odds, for a word with no hits
-_DOUBT = 0.05  # each stage starts this much less sure than the last one ended
-_TRUST = (0.5, 0.5, 0.5)  # in neighbours, at each stage
+_SMOOTHING = 0.05  # the uniform distribution's share in each stage's initial probabilities
+_NEIGHBOUR_WEIGHTS = (0.5, 0.5, 0.5)  # for each stage
 _PLAINLY_NEGATIVE = np.array([0.02, 0.93, 0.05])
 _PLAINLY_POSITIVE = _PLAINLY_NEGATIVE[[1, 0, 2]]
 
@@ -63,23 +63,27 @@ def orient(candidates: Candidates, corpus: Corpus, keywords: Mapping[str, int]) 
             for each, links in zip(syntax, products, strict=True)
         ]
 
-    words, everyone = candidates.word_of_use[uses], np.arange(len(uses))
+    words, every_candidate = candidates.word_of_use[uses], np.arange(len(uses))
     relations = among(words, primary) + lexical_relations(candidates.vocabulary)
-    by_word = relax(initial_probabilities(candidates, corpus, keywords), relations, _TRUST[0])[words]
+    by_word = relax(initial_probabilities(candidates, corpus, keywords), relations, _NEIGHBOUR_WEIGHTS[0])[
+        words
+    ]
 
     keys = words.astype(np.int64) * (len(candidates.names) + 1) + candidates.name
     _, examples, pairs = np.unique(keys, return_index=True, return_inverse=True)
     joined = np.flatnonzero(candidates.rule < Rule.NEARBY)
-    initial, verdicts = _doubted(by_word), _verdicts_on_amounts(candidates, words)
-    initial[verdicts < 0], initial[verdicts > 0] = _PLAINLY_NEGATIVE, _PLAINLY_POSITIVE
-    by_feature = relax(initial[examples], among(pairs, joined), _TRUST[1])[pairs]
+    initial, amount_signs = _smoothed(by_word), _signs_of_amounts(candidates, words)
+    initial[amount_signs < 0], initial[amount_signs > 0] = _PLAINLY_NEGATIVE, _PLAINLY_POSITIVE
+    by_feature = relax(initial[examples], among(pairs, joined), _NEIGHBOUR_WEIGHTS[1])[pairs]
 
-    initial, scopes = _doubted(by_feature), candidates.scope_of_use[uses]
+    initial, scopes = _smoothed(by_feature), candidates.scope_of_use[uses]
     initial[scopes & (EXCESSIVE | NEGATED) == EXCESSIVE] = _PLAINLY_NEGATIVE
     initial[scopes & ABSENCE > 0] = _PLAINLY_NEGATIVE
     expected = (scopes & EXPECTED > 0) & (candidates.signs[words] == 0)
     initial[expected] = _PLAINLY_POSITIVE
-    return Stages(by_word, by_feature, relax(initial, among(everyone, everyone), _TRUST[2]))
+    return Stages(
+        by_word, by_feature, relax(initial, among(every_candidate, every_candidate), _NEIGHBOUR_WEIGHTS[2])
+    )
 
 
 def initial_probabilities(candidates: Candidates, corpus: Corpus, keywords: Mapping[str, int]) -> np.ndarray:
@@ -97,12 +101,12 @@ def initial_probabilities(candidates: Candidates, corpus: Corpus, keywords: Mapp
     return np.stack([opinionated * positive, opinionated * (1 - positive), 1 - opinionated], 1).clip(1e-4)
 
 
-def _verdicts_on_amounts(candidates: Candidates, words: np.ndarray) -> np.ndarray:
+def _signs_of_amounts(candidates: Candidates, words: np.ndarray) -> np.ndarray:
     """1 for "high quality", -1 for "high price", else 0. A few hundred reviews cannot teach these."""
     amounts = np.array([AMOUNTS.get(spelling, 0) for spelling, _ in candidates.vocabulary], int)
     measures = [MEASURES.get(name.rpartition(" ")[2], 0) for name in candidates.names]
-    return amounts[words] * np.array([*measures, 0])[candidates.name]  # ABSENT names the last
+    return amounts[words] * np.array([*measures, 0])[candidates.name]  # index -1 (no feature) gives 0
 
 
-def _doubted(probabilities: np.ndarray) -> np.ndarray:
-    return (1 - _DOUBT) * probabilities + _DOUBT / 3
+def _smoothed(probabilities: np.ndarray) -> np.ndarray:
+    return (1 - _SMOOTHING) * probabilities + _SMOOTHING / 3

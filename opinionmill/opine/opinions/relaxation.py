@@ -12,7 +12,7 @@ _STEEPNESS = 6.0
 _STABLE_ITERATIONS = 4
 _MOST_ITERATIONS = 20
 _MOST_NEIGHBOURS = 5.0  # neighbours are not as independent as the model says, so more count as this many
-_SURE = 0.7  # objects this sure at the start are the bootstrapped set that the tables are counted on
+_SEED_PROBABILITY = 0.7  # the tables are counted on the objects that start above this
 _PRIOR_LINKS = 30
 
 # P(neighbour's label | object's label) before any link is counted: positive, negative, neutral.
@@ -27,11 +27,11 @@ class Relation:
     links: sparse.csr_array
     opposed: bool = False
     weight: float = 1.0
-    tells_neutrality: bool = True  # or else it only tells positive from negative
+    predicts_neutrality: bool = True  # if not, it only separates positive from negative
 
 
-def relax(initial: np.ndarray, relations: Sequence[Relation], trust: float = 1.0) -> np.ndarray:
-    """From each object's initial label probabilities, those that its settled neighbourhood supports.
+def relax(initial: np.ndarray, relations: Sequence[Relation], neighbour_weight: float = 1.0) -> np.ndarray:
+    """From each object's initial label probabilities, those that its neighbours support at convergence.
 
     The paper sums over every labelling of the neighbours. This is its mean-field form, in which an
     iteration is one sparse product for each relation.
@@ -44,7 +44,7 @@ def relax(initial: np.ndarray, relations: Sequence[Relation], trust: float = 1.0
     for _ in range(_MOST_ITERATIONS):
         support = initial * 1e-9
         for each in neighbourhoods:
-            support[each.objects] += each.weights * each.posterior(initial, probabilities, trust)
+            support[each.objects] += each.weights * each.posterior(initial, probabilities, neighbour_weight)
         support /= confidence
         updated = probabilities * (1 + _ALPHA * expit(_STEEPNESS * (support - 0.5)))
         stable = stable + 1 if (updated.argmax(1) == probabilities.argmax(1)).all() else 0
@@ -60,20 +60,22 @@ class _Neighbourhood:
     def __init__(self, relation: Relation, initial: np.ndarray) -> None:
         links = relation.links.copy()
         links.data = np.log2(1 + links.data)
-        sure = (initial >= _SURE).astype(float)
-        counts = sure.T @ (links @ sure) + _PRIOR_LINKS * (_OPPOSED if relation.opposed else _ALIKE)
+        seeds = (initial >= _SEED_PROBABILITY).astype(float)
+        counts = seeds.T @ (links @ seeds) + _PRIOR_LINKS * (_OPPOSED if relation.opposed else _ALIKE)
         self.table = counts / counts.sum(1, keepdims=True)
         self.objects = np.flatnonzero(np.diff(links.indptr))
         totals = links.sum(1)[self.objects, None]
         self.links = sparse.diags_array(np.minimum(1, _MOST_NEIGHBOURS / totals[:, 0])) @ links[self.objects]
         self.weights = relation.weight * np.minimum(totals, _MOST_NEIGHBOURS)
-        self.tells_neutrality = relation.tells_neutrality
+        self.predicts_neutrality = relation.predicts_neutrality
 
-    def posterior(self, initial: np.ndarray, probabilities: np.ndarray, trust: float) -> np.ndarray:
+    def posterior(
+        self, initial: np.ndarray, probabilities: np.ndarray, neighbour_weight: float
+    ) -> np.ndarray:
         """The paper's neighbourhood feature: P(label) times each P(neighbour's label | label)."""
         prior = initial[self.objects]
-        joint = prior * np.exp(trust * (self.links @ np.log(probabilities @ self.table.T)))
-        if self.tells_neutrality:
+        joint = prior * np.exp(neighbour_weight * (self.links @ np.log(probabilities @ self.table.T)))
+        if self.predicts_neutrality:
             return joint / joint.sum(1, keepdims=True)
         polar = joint[:, :2] / joint[:, :2].sum(1, keepdims=True)
         return np.hstack([polar * (1 - prior[:, 2:]), prior[:, 2:]])

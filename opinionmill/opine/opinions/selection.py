@@ -40,19 +40,19 @@ def select(candidates: Candidates, parse: Parse, labels: np.ndarray, *, given: b
     named = polar & (features != ABSENT)
     kept = named & (rules < Rule.SHARED)
 
-    def unserved() -> np.ndarray:
+    def without_opinion() -> np.ndarray:
         return named & ~np.isin(features, features[kept])
 
-    def free() -> np.ndarray:
+    def unused() -> np.ndarray:
         return ~np.isin(uses, uses[kept])
 
     keyword = candidates.signs[candidates.word_of_use[uses]] != 0
     for rule in (Rule.SHARED, Rule.PRONOUN):
-        kept |= unserved() & (rules == rule) & (given | (free() & keyword))
+        kept |= without_opinion() & (rules == rule) & (given | (unused() & keyword))
     near = (distances <= _NEAR) if given else (distances <= _ADJACENT) & keyword
-    kept |= _nearest(unserved() & free() & near, uses, distances)
+    kept |= _nearest(without_opinion() & unused() & near, uses, distances)
     if given:
-        kept |= _nearest(unserved() & (distances <= _FAR), features, distances)
+        kept |= _nearest(without_opinion() & (distances <= _FAR), features, distances)
     else:
         sentences = parse.tokens.sentence_starts.searchsorted(tokens, "right")
         plain = keyword | (candidates.scope_of_use[uses] & EXCESSIVE > 0)

@@ -8,16 +8,16 @@ from opinionmill.opine.syntax.dependencies import Tree
 from opinionmill.opine.syntax.word_classes import EMPTY_NOUNS, LIGHT_VERBS
 
 _SUBJECTS = ("nsubj", "nsubjpass")
-_UNNAMING = {"it", "this", "that", "they", "them", "these"}
+_VAGUE_PRONOUNS = {"it", "this", "that", "they", "them", "these"}
 _RELATIVES = {"which", "that", "who"}
 _LINKING_VERBS = LIGHT_VERBS | {"tastes", "tasted", "looks", "looked", "feels", "felt", "sounds", "sounded"}
 _TOPIC_PREPOSITIONS = {"with", "by", "about", "of"}
 _SEPARATORS = {"-", "--", ":", "=", "(", "–", "—"}
-_SERIES_JOINTS = _SEPARATORS | {",", "and", "but", "yet", "or", "..", "&"}
+_LIST_SEPARATORS = _SEPARATORS | {",", "and", "but", "yet", "or", "..", "&"}
 
 
 class Rule(IntEnum):
-    """In order of trust. The first four are the paper's published ones."""
+    """From the most reliable to the least. The first four are the paper's published ones."""
 
     MODIFIER = 0  # an *expensive* scanner
     OBJECT = 1  # the lamp has *problems*
@@ -34,7 +34,7 @@ class Rule(IntEnum):
     NEARBY = 11  # the nearest opinion word
     # These join a word to no feature.
     UNNAMED = 12  # *love* it
-    LOOSE = 13  # no opinion of ours, but a neighbour of some
+    LOOSE = 13  # never output, but a neighbour in relaxation labelling
 
 
 Found = Iterator[tuple[int, Rule]]
@@ -47,7 +47,7 @@ def potential_opinions(tree: Tree, start: int, end: int, head: int) -> Found:
     if start and tree.words[start - 1] == "no" and tree.dependencies[head] not in _SUBJECTS:
         yield start - 1, Rule.SHARED
     if tree.tags[head][0] == "V":
-        yield from _said(tree, head)
+        yield from _predicated(tree, head)
     if end + 1 < len(tree.words):
         following = end + (tree.words[end] in _SEPARATORS)
         while tree.dependencies[following] == "advmod" and tree.heads[following] == following + 1:
@@ -62,14 +62,16 @@ def unnamed_opinions(tree: Tree) -> Iterator[int]:
     """The words that may judge something left unnamed: "love it", "too expensive", "a great experience"."""
     for word, (spelling, relation) in enumerate(zip(tree.words, tree.dependencies, strict=True)):
         head = tree.heads[word]
-        if spelling in _UNNAMING or spelling in EMPTY_NOUNS:
+        if spelling in _VAGUE_PRONOUNS or spelling in EMPTY_NOUNS:
             found = potential_opinions(tree, word, word + 1, word)
         elif (spelling in ("i", "we") and relation in _SUBJECTS) or (
             head == word and not tree.has_subject(word)
         ):
             if any(tree.tags[noun][0] == "N" for noun in tree.dependents(head, "dobj")):
                 continue
-            found = chain(_said(tree, head), ((each, Rule.FRAGMENT) for each in _with_conjuncts(tree, head)))
+            found = chain(
+                _predicated(tree, head), ((each, Rule.FRAGMENT) for each in _with_conjuncts(tree, head))
+            )
         else:
             continue
         yield from (each for each, rule in found if rule < Rule.SHARED)
@@ -79,12 +81,12 @@ def _around(tree: Tree, noun: int, depth: int = 0) -> Found:
     """What the rest of the sentence says of a noun."""
     for clause in tree.dependents(noun, "relcl", "acl"):
         if all(tree.words[word] in _RELATIVES for word in tree.dependents(clause, *_SUBJECTS)):
-            yield from ((found, max(rule, Rule.CLAUSE)) for found, rule in _said(tree, clause))
+            yield from ((found, max(rule, Rule.CLAUSE)) for found, rule in _predicated(tree, clause))
         else:
             yield clause, Rule.CLAUSE
     relation, head = tree.dependencies[noun], tree.heads[noun]
     if relation in _SUBJECTS:
-        yield from _said(tree, head)
+        yield from _predicated(tree, head)
     elif relation == "dobj":
         yield head, Rule.GOVERNOR
         if tree.dependencies[head] in ("xcomp", "pcomp"):
@@ -117,7 +119,7 @@ def _around(tree: Tree, noun: int, depth: int = 0) -> Found:
             yield from ((found, Rule.SHARED) for found in _complements(tree, governor))
 
 
-def _said(tree: Tree, predicate: int, depth: int = 0) -> Found:
+def _predicated(tree: Tree, predicate: int, depth: int = 0) -> Found:
     """What a predicate, and those conjoined with it, say of their subject."""
     yield predicate, Rule.PREDICATE
     yield from ((found, Rule.COMPLEMENT) for found in _complements(tree, predicate))
@@ -126,7 +128,7 @@ def _said(tree: Tree, predicate: int, depth: int = 0) -> Found:
         yield from ((found, rule) for found in (noun, *_modifiers(tree, noun)))
     for other in tree.dependents(predicate, "conj", "xcomp"):
         if not tree.has_subject(other) and tree.tags[other][0] != "N" and depth < 8:
-            yield from _said(tree, other, depth + 1)
+            yield from _predicated(tree, other, depth + 1)
 
 
 def _complements(tree: Tree, predicate: int) -> Iterator[int]:
@@ -171,7 +173,7 @@ def _next_in_series(tree: Tree, adjective: int) -> int | None:
     """The adjective that goes on a list such as "good - prompt, very attentive", which parses badly."""
     words = tree.words
     place = adjective + 1
-    while place < len(words) and (words[place] in _SERIES_JOINTS or tree.tags[place] == "RB"):
+    while place < len(words) and (words[place] in _LIST_SEPARATORS or tree.tags[place] == "RB"):
         place += 1
     if place == adjective + 1 or place == len(words) or tree.tags[place] not in ("JJ", "JJR", "VBN"):
         return None

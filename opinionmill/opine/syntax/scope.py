@@ -1,4 +1,4 @@
-"""What the words around an opinion do to it: negate it, overdo it, wish for it or leave it unasserted."""
+"""The scope of negation, excess, wishes and conditions over an opinion, and its phrase's extent."""
 
 from enum import IntFlag
 
@@ -6,15 +6,15 @@ from opinionmill.opine.syntax.dependencies import Tree
 from opinionmill.opine.syntax.word_classes import DEGREES, EXCESSES, NEGATIONS
 
 _TRANSPARENT = {"acomp", "attr", "amod", "advmod", "dobj", "oprd", "xcomp", "compound", "npadvmod", "nmod"}
-_BELIEFS = {"think", "say", "find", "feel", "believe", "call", "consider", "seem"}
+_NEG_RAISING_VERBS = {"think", "say", "find", "feel", "believe", "call", "consider", "seem"}
 _CEASING = {"stop", "stops", "stopped", "quit", "fail", "fails", "failed", "refused", "refuses", "unable"}
 _LACKING = {"lack", "lacks", "lacked", "lacking", "less", "zero"}
 _WISHING = {"wish", "wished", "needs", "hoping", "hoped", "expected", "expecting"}
 _SEEKING = {"looking", "searching", "want", "wanted", "wants", "need", "needed", "hope", "heard", "told"}
-_NOT_DENYING = {"forget", "mention", "mind", "expected"}  # "do not forget the great pizza"
-_YARDSTICKS = {"average", "par", "standard"}
+_NEGATION_BLOCKERS = {"forget", "mention", "mind", "expected"}  # "do not forget the great pizza"
+_STANDARDS = {"average", "par", "standard"}
 _PEOPLE = {"i", "we", "you", "he", "she", "they", "that", "this", "who", "which"}
-_UNREAL_MODALS = {"could", "should", "would", "'d"}
+_IRREALIS_MODALS = {"could", "should", "would", "'d"}
 _CLAUSE_ENDS = {",", ";", ":", "but", "and", "because", "(", ")", "-", "--", "so", "..", "just", "only"}
 
 
@@ -34,7 +34,7 @@ def scope_of(tree: Tree, word: int) -> int:
     """The `Scope` flags of the opinion whose head is `word`."""
     if tree.words[word] == "no":
         return ABSENCE
-    if tree.words[word] in _YARDSTICKS and word and tree.words[word - 1] in ("above", "below"):
+    if tree.words[word] in _STANDARDS and word and tree.words[word - 1] in ("above", "below"):
         return EXPECTED if tree.words[word - 1] == "above" else ABSENCE
     words, chain = tree.words, _clause_chain(tree, word)
     modals = {words[child] for link in chain for child in tree.dependents(link, "aux")}
@@ -54,11 +54,11 @@ def scope_of(tree: Tree, word: int) -> int:
         # "could not be happier", "never had better" and "cannot recommend it enough" all praise.
         if not ((comparative and (able or never)) or (able and "enough" in words[word : word + 5])):
             flags |= NEGATED
-    elif modals & _UNREAL_MODALS:
-        unreal = (
+    elif modals & _IRREALIS_MODALS:
+        irrealis = (
             "be" in words[max(chain[-1] - 1, 0) : chain[-1] + 1] or "been" in words[max(word - 3, 0) : word]
         )
-        flags |= WISHED if comparative or unreal else 0
+        flags |= WISHED if comparative or irrealis else 0
     for ancestor in tree.ancestors(word):
         if ancestor < word and words[ancestor] in _WISHING and not negated:
             flags |= WISHED
@@ -85,7 +85,7 @@ def phrase_of(tree: Tree, word: int) -> tuple[int, int]:
         if not (words[start - 1] in DEGREES or (modifies and words[start - 1].endswith("ly"))):
             break
         start -= 1
-    if start and words[word] in _YARDSTICKS and words[start - 1] in ("above", "below"):
+    if start and words[word] in _STANDARDS and words[start - 1] in ("above", "below"):
         start -= 1
     if start and words[start - 1] == "a" and words[start] in ("bit", "little", "tad") and start < word:
         start -= 1
@@ -101,10 +101,10 @@ def _clause_chain(tree: Tree, word: int) -> list[int]:
             if not any(tree.words[cc] in ("or", "nor") for cc in tree.dependents(head, "cc")):
                 break
         elif relation == "ccomp":
-            if tree.words[head] not in _BELIEFS or head > link:
+            if tree.words[head] not in _NEG_RAISING_VERBS or head > link:
                 break
         elif relation == "amod" and any(tree.words[det] == "the" for det in tree.dependents(head, "det")):
-            if tree.dependencies[head] != "attr":  # "did not like the rude waiter" leaves him rude
+            if tree.dependencies[head] != "attr":  # "did not like the rude waiter" does not negate "rude"
                 break
         elif relation not in _TRANSPARENT:
             break
@@ -117,7 +117,7 @@ def _is_negated(tree: Tree, word: int, chain: list[int]) -> bool:
     if word and words[word - 1] == "how":  # "could not believe how small it was"
         return False
     for link in chain:
-        if link != word and words[link] in _NOT_DENYING:
+        if link != word and words[link] in _NEGATION_BLOCKERS:
             return False
         if link != word and (words[link] in _CEASING or words[link] in _LACKING or words[link] == "nothing"):
             return True

@@ -54,7 +54,7 @@ LIGHT_VERBS = COPULAS | _words(
 )
 DETERMINERS = _words("the this that these those a an my our your their his her its some all any each every")
 
-# Adjectives and adverbs that count, point or date, and so judge nothing.
+# Adjectives and adverbs of quantity, reference and time, which carry no opinion.
 PLAIN_WORDS = _words(
     "other same first second third next last own many few several more most less least such only whole "
     "entire previous current main various certain single double extra additional overall actual able sure "
@@ -74,7 +74,7 @@ EMPTY_NOUNS = _words(
     "plenty deal course chance piece amount world city condition change benefit"
 )
 
-# The ends and the middle of the scale of plain praise and blame.
+# The ends and the middle of the scale of plain positive and negative words.
 EXTREMES = _words(
     "amazing awesome best brilliant excellent exceptional extraordinary fabulous fantastic flawless heavenly "
     "incredible magnificent marvelous outstanding perfect phenomenal spectacular stellar stunning superb "

@@ -15,27 +15,9 @@ from opinionmill.text.hashing import WHOLE, combine, spelling_keys
 from opinionmill.text.tokens import Tokens
 
 TABLE = Path(__file__).parent / "tables" / "pos.npz"
-PARTS_OF_SPEECH = (
-    *(
-        "NN",
-        "NNS",
-        "JJ",
-        "JJR",
-        "JJS",
-        "RB",
-        "RBR",
-        "RBS",
-        "VB",
-        "VBD",
-        "VBG",
-        "VBN",
-        "VBP",
-        "VBZ",
-        "MD",
-        "DT",
-    ),
-    *("PRP", "PRP$", "IN", "TO", "CC", "CD", "WDT", "WP", "WRB", "RP", "POS", "UH", "EX", ".", ",", "SYM"),
-)
+_TAGS = """NN NNS JJ JJR JJS RB RBR RBS VB VBD VBG VBN VBP VBZ MD DT
+    PRP PRP$ IN TO CC CD WDT WP WRB RP POS UH EX . , SYM"""
+PARTS_OF_SPEECH = tuple(_TAGS.split())
 COUNT = len(PARTS_OF_SPEECH)
 # A word's features: each of its spelling keys, then the parts of speech that a dictionary allows it.
 # A feature has a row of weights for the word itself, for the word after it and for the word before it.
@@ -83,7 +65,7 @@ def _tag(
         for at in range(sentence_starts[sentence], stop):
             word, following = ids[at], ids[at + 1] if at + 1 < stop else edge
             best = np.int32(-(2**31))
-            for part in range(COUNT):  # the tag rides in the score's low bits, so that this is one maximum
+            for part in range(COUNT):  # the score's low bits hold the tag, so one maximum finds both
                 score = sums[word, part] + sums[previous, AS_PREVIOUS * COUNT + part]
                 score += sums[following, AS_NEXT * COUNT + part] + history[before_last, last, part]
                 best = max(best, np.int32(score * COUNT + part))

@@ -18,12 +18,12 @@ _LARGEST_EMISSION = 1e6  # an unseen word's are ratios, which may pass 1
 
 def check_state(settings: dict, arrays: dict[str, np.ndarray]) -> None:
     """Raise ValueError unless these could be a trained model's."""
-    categories, moods = settings.get("categories"), settings.get("polarity_by_mood")
+    categories, by_sign = settings.get("categories"), settings.get("polarity_by_mood")
     _require(str(settings.get("variant")) in VARIANTS, "variant")
     _require(
         all(isinstance(settings.get(name), bool) for name in ("null_aspects", "orientations")), "settings"
     )
-    _require(moods is None or moods in map(list, product(range(len(POLARITIES)), repeat=3)), "polarities")
+    _require(by_sign is None or by_sign in map(list, product(range(len(POLARITIES)), repeat=3)), "polarities")
     if not isinstance(categories, list) or not all(isinstance(name, str) for name in categories):
         raise ValueError("the HMM's categories are not names")
 

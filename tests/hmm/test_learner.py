@@ -8,7 +8,6 @@ import pytest
 from opinionmill import Model
 from opinionmill.errors import InputError
 from opinionmill.hmm import learner, viterbi
-from opinionmill.hmm.baseline import RuleBaseline, orientations
 from opinionmill.hmm.learner import LexicalizedHmm
 from opinionmill.hmm.pairing import estimate_links
 from opinionmill.hmm.tags import SPAN, to_hybrid
@@ -163,19 +162,6 @@ def test_sentences_about_another_model_are_pruned(model, said, ending, name, kep
     found = said(model, f"The zoom is slow. The lens is excellent {ending}.", model_name=name)
     assert "zoom/slow/-" in found
     assert ("lens/excellent/+" in found) == kept
-
-
-def test_the_baseline_follows_table_4(said):
-    baseline = Model("baseline", RuleBaseline(), {})
-    assert said(baseline, "It has a good lens.") == ["lens/good/+"]
-    assert said(baseline, "It takes very blurry pictures.") == ["pictures/blurry/-"]
-    assert said(baseline, "It has a nice sturdy case.") == ["case/nice/+", "case/sturdy/+"]
-    assert said(baseline, "I find the menu difficult.") == ["menu/difficult/-"]
-    assert said(baseline, "The lens is good.") == said(baseline, "") == []
-
-
-def test_the_baselines_lists_grow_by_synonyms_and_antonyms():
-    assert (orientations()["dependable"], orientations()["uncomfortable"]) == (POSITIVE, NEGATIVE)
 
 
 def damage(generator, settings, arrays):

@@ -1,4 +1,4 @@
-"""What WordNet and morphology say of a word."""
+"""Base forms and word classes, from WordNet and suffix rules."""
 
 import re
 from collections.abc import Mapping
@@ -10,10 +10,10 @@ from opinionmill.text.lexical import wordnet
 Word = tuple[str, str]  # a spelling, and its part of speech as WordNet names it
 
 _PROPERTY_SUFFIXES = ("ness", "ity")
-_remembered = lru_cache(1 << 17)
+_cached = lru_cache(1 << 17)
 
 
-@_remembered
+@_cached
 def singular(word: str) -> str:
     if not word.endswith("s") or word.endswith(("ss", "us", "is")):
         return word
@@ -22,7 +22,7 @@ def singular(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[:-1].isalnum() else word
 
 
-@_remembered
+@_cached
 def base_form(word: Word) -> str:
     return wordnet.lemma(*word)
 

@@ -81,13 +81,13 @@ def feature_tree(
             node.opinions.append(RankedOpinion(words, orientation, polarity, count, strength[words], cluster))
             setattr(node, polarity, getattr(node, polarity) + count)
         node.opinions.sort(key=lambda each: (-each.strength, -each.count, each.phrase))
-    _tidy(root)
+    _prune_and_sort(root)
     return root
 
 
-def _tidy(feature: Feature) -> None:
+def _prune_and_sort(feature: Feature) -> None:
     feature.children = sorted(
         (child for child in feature.children if child.total), key=lambda child: -child.total
     )
     for child in feature.children:
-        _tidy(child)
+        _prune_and_sort(child)

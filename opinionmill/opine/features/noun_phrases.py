@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from opinionmill.opine.features.hits import Corpus
-from opinionmill.opine.meanings import is_relational, is_usually_adjective, singular
+from opinionmill.opine.features.corpus import Corpus
+from opinionmill.opine.morphology import is_relational, is_usually_adjective, singular
 from opinionmill.opine.syntax.dependencies import Tree
 from opinionmill.opine.syntax.rules import Rule, potential_opinions
 from opinionmill.opine.syntax.word_classes import KEYWORDS, PLAIN_WORDS
@@ -13,7 +13,7 @@ from opinionmill.opine.syntax.word_classes import KEYWORDS, PLAIN_WORDS
 LONGEST_NAME = 4  # tokens
 GRADABLE = 0.04  # a word that follows "very" or its like this often is no part of a name
 _PLURAL_PRONOUNS = {"it": False, "they": True, "he": False, "she": False}
-_TRYING = {"had", "ordered", "tried", "got", "try", "order", "get"}
+_ORDERING_VERBS = {"had", "ordered", "tried", "got", "try", "order", "get"}
 
 
 class NounPhrase(NamedTuple):
@@ -25,7 +25,7 @@ class NounPhrase(NamedTuple):
     name: str
 
 
-def mention_at(tree: Tree, start: int, end: int) -> NounPhrase:
+def noun_phrase_at(tree: Tree, start: int, end: int) -> NounPhrase:
     outermost = (word for word in range(end - 1, start - 1, -1) if not start <= tree.heads[word] < end)
     return NounPhrase(start, end, next(outermost, end - 1), " ".join(map(singular, tree.words[start:end])))
 
@@ -58,7 +58,7 @@ class Chunker:
                     if not (inside and joins and end - before <= LONGEST_NAME):
                         break
                     start = before
-                found.append(mention_at(tree, start, end))
+                found.append(noun_phrase_at(tree, start, end))
             end = start
         return found[::-1]
 
@@ -107,11 +107,14 @@ def resolve_pronouns(
         options = [(tree, each) for each in mentions if each.end <= word]
         if earlier and not options and word < 3:
             options = [(earlier[0], each) for each in earlier[1]]
-        for home, mention in reversed(options):
-            relation, governor = home.dependencies[mention.head], home.words[home.heads[mention.head]]
-            salient = relation in ("nsubj", "nsubjpass", "ROOT") or (
-                relation == "dobj" and governor in _TRYING
+        for own_tree, mention in reversed(options):
+            relation, governor = (
+                own_tree.dependencies[mention.head],
+                own_tree.words[own_tree.heads[mention.head]],
             )
-            if salient and home.tags[mention.head].endswith("S") == _PLURAL_PRONOUNS[spelling]:
-                yield word, home, mention
+            salient = relation in ("nsubj", "nsubjpass", "ROOT") or (
+                relation == "dobj" and governor in _ORDERING_VERBS
+            )
+            if salient and own_tree.tags[mention.head].endswith("S") == _PLURAL_PRONOUNS[spelling]:
+                yield word, own_tree, mention
                 break
