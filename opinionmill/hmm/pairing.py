@@ -48,8 +48,8 @@ def match(
 ) -> np.ndarray:
     """Triplets, as yet with no polarity, for the links that are more likely right than wrong.
 
-    With `null_aspects`, an opinion that is left over makes a triplet alone. With `null_opinions`, every entity
-    makes one triplet, with its likeliest opinion or with none.
+    With `null_aspects`, an opinion that is left over makes a triplet alone. With `null_opinions`, every
+    entity makes one triplet, with its likeliest opinion or with none.
     """
     entities, opinions, kinds = _propose(spans, roles)
     probability, is_opinion = link_probabilities[kinds], spans["orientation"] != ABSENT
