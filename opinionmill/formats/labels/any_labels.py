@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from opinionmill.errors import InputError
-from opinionmill.formats.labels import hu_liu, inline, triplets
+from opinionmill.formats.labels import acos, hu_liu, inline, pyabsa, triplets
 from opinionmill.formats.labels.checks import Findings, Located, checked_opinions
 from opinionmill.formats.labels.label_sheet import read_sheet
+from opinionmill.formats.labels.marked_spans import read_marked_spans
 from opinionmill.formats.labels.semeval import read_semeval
+from opinionmill.formats.labels.tool_exports import is_tool_export
 from opinionmill.formats.reviews.inputs import GIVEN, Source, given_rows, is_frame, resolved
 from opinionmill.formats.tables.any_table import (
     DELIMITED,
@@ -43,7 +45,7 @@ def labelled_records(source: Source) -> list[Record]:
 
 
 def labelled_files(paths: Iterable[Path]) -> list[Path]:
-    return files_in(paths, (*SUFFIXES, ".xml"))
+    return files_in(paths, (*SUFFIXES, ".xml", ".atepc", ".apc"))
 
 
 def located_records(source: Source) -> list[Located]:
@@ -76,7 +78,7 @@ def _from_python(given: Any, findings: Findings) -> list[Located]:
 def _read(path: Path, findings: Findings) -> Iterable[Located]:
     file = name_of(path)
     first, blocks, packed = with_first_block(path)
-    if packed or suffix_of(path) in DELIMITED:
+    if packed:
         return read_sheet(main_sheet(sheets_of(path, first, blocks), file), file, findings)
     pieces = list(text_of(blocks, file))
     lines = split_lines(pieces, file)
@@ -85,12 +87,22 @@ def _read(path: Path, findings: Findings) -> Iterable[Located]:
     parse: _Parser
     if not top:
         return []
+    if any(map(acos.LINE.match, top)):
+        return _by_line(lines, lambda line, remark: acos.parse_quads(line), file, findings)
+    if suffix_of(path) in DELIMITED:
+        return read_sheet(text_rows(iter(pieces), file, suffix_of(path)), file, findings)
     if start.startswith(("<?xml", "<sentences", "<Reviews")):
         return read_semeval(pieces, file, findings)
     if (start.startswith("[") and start[1:].lstrip().startswith("{")) or top[0].strip() == "{":
         return _given(json_values(iter(pieces), file), f"{file}, record", findings)
     if 2 * sum(line.lstrip().startswith("{") for line in top) >= len(top):
+        if _is_tool_line(top[0]):
+            return _given(json_values(iter(pieces), file), f"{file}, line", findings)
         parse = _parse_record
+    elif 2 * sum(bool(pyabsa.TOKEN_LINE.fullmatch(line)) for line in top) > len(top):
+        return pyabsa.read_tagged_words(lines, file, findings)
+    elif any(pyabsa.MARK in line for line in top):
+        return pyabsa.read_marked_sentences(lines, file, findings)
     elif any(triplets.MARK in line for line in top):
         parse = lambda line, remark: triplets.parse_triplets(line)  # noqa: E731
     elif any(inline.TAG.search(line) for line in top):
@@ -102,7 +114,9 @@ def _read(path: Path, findings: Findings) -> Iterable[Located]:
     else:
         raise InputError(
             f"{file} holds no labels that can be read. The formats are: records (JSON Lines), a sheet, Jin & "
-            "Ho's inline tags, ASTE, DMASTE, SemEval XML and Hu & Liu's. `opinionmill suggest` makes a sheet."
+            "Ho's inline tags, ASTE, DMASTE, ACOS, SemEval XML, Hu & Liu's, PyABSA's, and the JSON of "
+            "doccano "
+            "and Label Studio. `opinionmill suggest` makes a sheet."
         )
     return _by_line(lines, parse, file, findings)
 
@@ -118,9 +132,20 @@ def _by_line(lines: Iterable[str], parse: _Parser, file: str, findings: Findings
 
 
 def _given(values: Iterable[tuple[int, Any]], noun: str, findings: Findings) -> Iterator[Located]:
-    for number, value in values:
-        with findings.at(where := f"{noun} {number}"):
+    located = [(f"{noun} {number}", value) for number, value in values]
+    if located and is_tool_export(located[0][1]):
+        yield from read_marked_spans(located, findings)
+        return
+    for where, value in located:
+        with findings.at(where):
             yield where, _checked(value)
+
+
+def _is_tool_line(line: str) -> bool:
+    try:
+        return is_tool_export(parse_json(line))
+    except ValueError:
+        return False
 
 
 def _parse_record(line: str, remark: Callable[[str], None]) -> Record:

@@ -15,7 +15,10 @@ Place = tuple[int, int]
 Located = tuple[str, Record]  # "seed.csv, row 7", and what stands there
 
 SENTENCE_END = re.compile(r"[.!?](?:\s+\w|[A-Z][a-z])|\n")
+NUMBERED_POLARITIES: dict[str, Polarity] = {"0": "negative", "1": "neutral", "2": "positive"}
+CLAUSE_END = re.compile(r"[,;:.!?]|\b(?:and|but|though|although|because)\b", re.IGNORECASE)
 
+_LISTED = re.compile(r"[\s,]*(?:(?:and|or|&)\s+)?(?:(?:the|its|an?)\s+)?", re.IGNORECASE)
 _MOST_FAULTS, _MOST_PLACES = 200, 5  # that a message spells out
 _POLARITY_NAMES: dict[str, Polarity] = {
     spelling: polarity
@@ -100,6 +103,28 @@ def occurrences(words: str, text: str) -> list[Place]:
 
 def distance(one: Place, other: Place) -> int:
     return max(one[0] - other[1], other[0] - one[1], 0)
+
+
+def aspects_near(text: str, opinion: Place, entities: list[Place]) -> list[Place]:
+    """The nearest of `entities` in the opinion's sentence, its own clause first, and those listed with it."""
+
+    def between(one: Place, other: Place) -> str:
+        return text[min(one[1], other[1]) : max(one[0], other[0]) + 1]
+
+    near = [entity for entity in entities if not SENTENCE_END.search(between(entity, opinion))]
+    if not near:
+        return []
+    costs = [(bool(CLAUSE_END.search(between(one, opinion))), distance(one, opinion)) for one in near]
+    first = last = costs.index(min(costs))
+    while first > 0 and _LISTED.fullmatch(text, near[first - 1][1], near[first][0]) and near[first] < opinion:
+        first -= 1
+    while (
+        last + 1 < len(near)
+        and _LISTED.fullmatch(text, near[last][1], near[last + 1][0])
+        and near[last] > opinion
+    ):
+        last += 1
+    return near[first : last + 1]
 
 
 def checked_opinions(text: Any, opinions: Any) -> list[Opinion]:

@@ -7,7 +7,7 @@ entity and those listed with it, and a negation just before it reverses it.
 import re
 from collections.abc import Callable
 
-from opinionmill.formats.labels.checks import SENTENCE_END, Place, distance, opinion_at
+from opinionmill.formats.labels.checks import CLAUSE_END, Place, aspects_near, opinion_at
 from opinionmill.text.negation import NEGATOR_PATTERN
 from opinionmill.text.record import Opinion, Polarity, Record
 
@@ -15,9 +15,7 @@ TAG = re.compile(r"<(/?)(BG|(?:PROD|OPINION)_[A-Z_]+)(-[BME]OE)?>", re.IGNORECAS
 
 _CATEGORIES = {"PROD_FEAT": "feature", "PROD_PARTS": "component", "PROD_FUNCTION": "function"}
 _OPINIONS = {f"OPINION_{sign}_{kind}" for sign in ("POS", "NEG") for kind in ("EXP", "IMP")}
-_CLAUSE_END = re.compile(r"[,;:.!?]|\b(?:and|but|though|although|because)\b", re.IGNORECASE)
 _NEGATION = re.compile(rf"{NEGATOR_PATTERN}(?! only| just)", re.IGNORECASE)
-_LISTED = re.compile(r"[\s,]*(?:(?:and|or|&)\s+)?(?:(?:the|its|an?)\s+)?", re.IGNORECASE)
 _NEGATION_WINDOW = 5  # words
 _MOST_TAGS = 500  # in a line
 
@@ -29,11 +27,11 @@ def parse_inline(line: str, remark: Callable[[str], None]) -> Record:
     used, previous_end = set(), 0
     for place, name in tagged.items():
         if name in _OPINIONS:
-            clause = _CLAUSE_END.split(text[previous_end : place[0]])[-1]
+            clause = CLAUSE_END.split(text[previous_end : place[0]])[-1]
             negated = _NEGATION.search(" ".join(clause.split()[-_NEGATION_WINDOW:])) is not None
             orientation: Polarity = "positive" if "_POS_" in name else "negative"
             polarity: Polarity = "positive" if (orientation == "positive") != negated else "negative"
-            about: list[Place | None] = [*_about(text, place, entities)]
+            about: list[Place | None] = [*aspects_near(text, place, entities)]
             for entity in about or [None]:
                 opinion = opinion_at(text, entity, place, polarity)
                 if entity and opinion["aspect"]:
@@ -78,23 +76,3 @@ def _untagged(line: str) -> tuple[str, dict[Place, str]]:
     if len(places) > _MOST_TAGS:
         raise ValueError(f"there are over {_MOST_TAGS} tags in one line; give each review its own")
     return text + line[at:], dict(places)
-
-
-def _about(text: str, opinion: Place, entities: list[Place]) -> list[Place]:
-    def between(one: Place, other: Place) -> str:
-        return text[min(one[1], other[1]) : max(one[0], other[0]) + 1]
-
-    near = [entity for entity in entities if not SENTENCE_END.search(between(entity, opinion))]
-    if not near:
-        return []
-    costs = [(bool(_CLAUSE_END.search(between(one, opinion))), distance(one, opinion)) for one in near]
-    first = last = costs.index(min(costs))
-    while first > 0 and _LISTED.fullmatch(text, near[first - 1][1], near[first][0]) and near[first] < opinion:
-        first -= 1
-    while (
-        last + 1 < len(near)
-        and _LISTED.fullmatch(text, near[last][1], near[last + 1][0])
-        and near[last] > opinion
-    ):
-        last += 1
-    return near[first : last + 1]

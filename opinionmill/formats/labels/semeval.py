@@ -8,19 +8,38 @@ from opinionmill.formats.labels.checks import Findings, Located, checked_opinion
 
 
 def read_semeval(pieces: Iterable[str], file: str, findings: Findings) -> list[Located]:
-    """The 2014 form, with `aspectTerm`, or that of 2015 and 2016, with `Opinion`."""
+    """The 2014 form, with `aspectTerm`, or that of 2015 and 2016, with `Opinion`.
+
+    Left out are sentences that are `OutOfScope`, and those of a review that is labelled only as a whole.
+    """
     parser = expat.ParserCreate()
     records: list[Located] = []
     characters: list[str] = []
+    open_elements: list[str] = []
+    unlabelled: set[int] = set()  # places in `records`
+    review_start = 0
 
     def start(name: str, attributes: dict[str, str]) -> None:
+        nonlocal review_start
         where = f"{file}, line {parser.CurrentLineNumber}"
         characters.clear()
-        if name == "sentence":
+        in_sentence = "sentence" in open_elements[-3:]
+        open_elements.append(name)
+        if name == "Review":
+            review_start = len(records)
+        elif name == "Opinion" and not in_sentence:
+            findings.remark(where, "A whole review's Opinion marks no words, and is not used")
+            unlabelled.update(
+                at for at in range(review_start, len(records)) if not records[at][1]["opinions"]
+            )
+            review_start = len(records)
+        elif name == "sentence":
+            if attributes.get("OutOfScope", "").upper() == "TRUE":
+                unlabelled.add(len(records))
             records.append(
                 (where, {"id": attributes.get("id", str(len(records) + 1)), "text": "", "opinions": []})
             )
-        elif name in ("aspectTerm", "Opinion") and records:
+        elif name in ("aspectTerm", "Opinion") and in_sentence:
             record, polarities = records[-1][1], [attributes.get("polarity")]
             if polarities == ["conflict"]:
                 findings.remark(where, "The polarity conflict is read as both positive and negative")
@@ -33,7 +52,8 @@ def read_semeval(pieces: Iterable[str], file: str, findings: Findings) -> list[L
             findings.remark(where, "A sentence's aspectCategory marks no words, and is not used")
 
     def end(name: str) -> None:
-        if name == "text" and records:
+        open_elements.pop()
+        if name == "text" and open_elements[-1:] == ["sentence"]:
             records[-1][1]["text"] = "".join(characters)
 
     def refuse_entity(*_: object) -> None:
@@ -47,13 +67,14 @@ def read_semeval(pieces: Iterable[str], file: str, findings: Findings) -> list[L
         raise InputError(
             f"{file}, line {error.lineno}: not valid XML ({expat.ErrorString(error.code)})."
         ) from error
-    return records
+    if records and len(unlabelled) == len(records):
+        raise InputError(f"{file} labels no sentence. Of SemEval-2016, use the files of subtask 1.")
+    return [record for at, record in enumerate(records) if at not in unlabelled]
 
 
 def _aspect(attributes: dict[str, str]) -> dict | None:
     term = attributes.get("term", attributes.get("target", "NULL"))
-    return (
-        None
-        if term == "NULL"
-        else {"text": term, "start": attributes.get("from"), "end": attributes.get("to")}
-    )
+    if term == "NULL":
+        return None
+    offsets = {"start": attributes.get("from"), "end": attributes.get("to")}
+    return {"text": term, **offsets, "category": attributes.get("category")}
