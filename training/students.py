@@ -1,74 +1,114 @@
-"""Train the starter and the encoder's heads on the teacher's labels and the labelled data together."""
+"""Train the starter and the `encoder` learner's network on the teacher's labels and the labelled data."""
 
 import random
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
-from opinionmill import __version__
-from opinionmill.model.model import Model
 from opinionmill.neural.frontends.compact import Compact
 from opinionmill.neural.frontends.encoder import Encoder
 from opinionmill.neural.frontends.pretrained import Pretrained
-from opinionmill.neural.heads.calibration import UNCHANGED
+from opinionmill.neural.heads.scores import head_shapes
 from opinionmill.neural.layers import random_weights
 from opinionmill.neural.training.schedule import shuffled_batches
-from opinionmill.neural.training.targets import Scheme, labelled_targets
+from opinionmill.neural.training.styles import POINTS, SHORT_SPANS
+from opinionmill.neural.training.targets import joined, labelled_targets
 from opinionmill.text.tagged import align
 from opinionmill.text.tokens import tokenise
 from training import corpora, soft_labels
+from training.multitask import SCHEMES, Task, learn_together, ship
 from training.variations import varied
-
-Student = TypeVar("Student", bound=Pretrained)
+from training.word_vectors import VECTOR_WIDTH
 
 
 @dataclass(frozen=True)
-class Course:
-    passes: int
+class Hyperparameters:
+    learner: type[Pretrained]
+    architecture: dict[str, int]
+    taught_sentences: dict[str, int]  # by style: how many of the teacher's
+    passes: dict[str, int]
+    variations: int  # sets of varied model-written texts; each of the first passes takes one
     rate: float
     dropout: float
-    variations: int  # sets of varied model-written sentences, which the passes take in turn
+    batch_tokens: int
 
 
-def ship_starter(data: Path, labels: Path, vocabulary: dict[str, np.ndarray]) -> None:
-    student = _untrained(Compact)
-    student.know(**vocabulary)
-    teach(student, Course(passes=14, rate=3e-3, dropout=0.2, variations=14), data, labels).save(
-        Compact.shipped
+STARTER = Hyperparameters(
+    Compact,
+    {
+        "vector_width": VECTOR_WIDTH,
+        "subword_bits": 15,
+        "word_width": 128,
+        "memory": 64,
+        "width": 96,
+        "pair_width": 64,
+    },
+    taught_sentences={POINTS: soft_labels.POOL_SENTENCES, SHORT_SPANS: 40_000},
+    passes={POINTS: 8, SHORT_SPANS: 5},
+    variations=8,
+    rate=3e-3,
+    dropout=0.1,
+    batch_tokens=1500,
+)
+ENCODER = Hyperparameters(
+    Encoder,
+    {"word_width": 192, "memory": 128, "width": 192, "pair_width": 64},
+    taught_sentences={POINTS: 30_000, SHORT_SPANS: 30_000},
+    passes={POINTS: 4, SHORT_SPANS: 3},
+    variations=0,
+    rate=2e-3,
+    dropout=0.2,
+    batch_tokens=1000,
+)
+
+
+def ship_student(
+    settings: Hyperparameters, data: Path, labels: Path, vocabulary: dict[str, np.ndarray]
+) -> None:
+    rng, architecture = np.random.default_rng(0), settings.architecture
+    weights = random_weights(settings.learner.shapes(architecture, SCHEMES[POINTS]), rng)
+    heads = random_weights(
+        head_shapes(architecture["width"], architecture["pair_width"], SCHEMES[SHORT_SPANS]), rng
     )
+    tasks = []
+    for style, arrays in {POINTS: weights, SHORT_SPANS: weights | heads}.items():
+        student = settings.learner(architecture, arrays, SCHEMES[style])
+        student.dropout = settings.dropout
+        if isinstance(student, Compact):
+            student.know(**vocabulary)
+        tasks.append(_task(student, style, settings, data, labels, rng))
+    for step, steps in learn_together(tasks, settings.rate):
+        if step % 2000 == 0:
+            print(f"{settings.learner.__name__}: step {step} of {steps}", flush=True)
+    provenance = {
+        "data": "Reviews labelled by the teacher, and the teacher's own training data",
+        "teacher_labelled_sentences": len(
+            soft_labels.labelled(labels, POINTS, settings.taught_sentences[POINTS])[0]
+        ),
+    }
+    ship(tasks[0].network, heads, data, provenance)
 
 
-def ship_encoder(data: Path, labels: Path) -> None:
-    course = Course(passes=5, rate=2e-3, dropout=0.2, variations=1)
-    teach(_untrained(Encoder), course, data, labels).save(Encoder.shipped)
-
-
-def _untrained(learner: type[Student]) -> Student:
-    return learner(random_weights(learner.shapes(Scheme()), np.random.default_rng(0)), Scheme())
-
-
-def teach(student: Pretrained, course: Course, data: Path, labels: Path) -> Model:
-    rng, written = np.random.default_rng(0), corpora.written()
-    taught_texts, taught = soft_labels.labelled(labels)
-    sets = [align(corpora.dmaste(data, "train") + written)]
-    sets += [align(varied(written, random.Random(number))) for number in range(course.variations)]
-    tokens = tokenise(taught_texts + [text for examples in sets for text in examples.tokens.texts])
+def _task(
+    student: Pretrained,
+    style: str,
+    settings: Hyperparameters,
+    data: Path,
+    labels: Path,
+    rng: np.random.Generator,
+) -> Task:
+    texts, taught = soft_labels.labelled(labels, style, settings.taught_sentences[style])
+    written = corpora.written(style)
+    sets = [align(corpora.labelled(data, style))]
+    sets += [align(varied(written, random.Random(number))) for number in range(settings.variations)]
+    tokens = tokenise(texts + [text for examples in sets for text in examples.tokens.texts])
     parts = [taught, *(labelled_targets(examples, student.scheme) for examples in sets)]
     ends = np.cumsum([len(part.partial) for part in parts])
     soft, certain, *variations = np.split(np.arange(ends[-1]), ends[:-1])
-    passes = [np.concatenate([soft, certain, variations[n % len(variations)]]) for n in range(course.passes)]
-    batches = shuffled_batches(passes, np.diff(tokens.sentence_starts), 1000, rng)
-
-    student.dropout = course.dropout
-    for step in student.learn(tokens, soft_labels.joined(parts), batches, course.rate, rng):
-        if step % 1000 == 0:
-            print(f"{type(student).__name__}: step {step} of {len(batches)}", flush=True)
-    provenance = {
-        "opinionmill": __version__,
-        "data": "DMASTE's training splits, Amazon reviews labelled by a teacher, and model-written sentences",
-        "teacher_labelled_sentences": len(soft),
-    }
-    finished = student.finished(align(corpora.dmaste(data, "dev")), UNCHANGED)
-    return Model(type(student).__name__.lower(), finished, provenance)
+    passes = [
+        np.concatenate([soft, certain, *variations[number : number + 1]])
+        for number in range(settings.passes[style])
+    ]
+    batches = shuffled_batches(passes, np.diff(tokens.sentence_starts), settings.batch_tokens, rng)
+    return Task(student, tokens, joined(parts), batches)

@@ -8,22 +8,23 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from opinionmill.neural.encoders.minilm import LAYER_WIDTH, minilm
+from opinionmill.neural.encoders.pieces import spelt_out
 from opinionmill.neural.frontends import spelling
-from opinionmill.neural.frontends.compact import VECTOR_SCALE, VECTOR_WIDTH
-from opinionmill.neural.frontends.minilm import LAYER_WIDTH, minilm
-from opinionmill.neural.frontends.pieces import spelt_out
+from opinionmill.neural.frontends.compact import VECTOR_SCALE
 from opinionmill.text.lexical.lexicon import opinion_lexicon
 from opinionmill.text.tokens import tokenise
 from training import corpora
 
-LEAST_USES = 5  # rarer words of the reviews are too often misspelt
+VECTOR_WIDTH = 192
+LEAST_USES = 6  # rarer words of the reviews are too often misspelt, or names
 _WORDNET_FOODS = "13"  # the number of the lexicographer file noun.food
 
 
 def vocabulary(data: Path) -> list[str]:
     """Commonest first."""
-    labelled = [record["text"] for record in corpora.dmaste(data, "train") + corpora.written("*.jsonl")]
-    tokens = tokenise([*chain(*corpora.amazon(data).values()), *labelled])
+    labelled = [record["text"] for record in corpora.dmaste(data, "train") + corpora.written("*")]
+    tokens = tokenise([*chain(*corpora.pools(data).values()), *corpora.written_unlabelled(), *labelled])
     uses = Counter(dict(zip(tokens.words, np.bincount(tokens.ids).tolist(), strict=True)))
     with ZipFile(data / "nltk_data" / "corpora" / "wordnet.zip") as wordnet:
         synsets = [line.split() for line in wordnet.read("wordnet/data.noun").decode().splitlines()]

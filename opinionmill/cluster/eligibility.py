@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from opinionmill.cluster.app import MASTER_QUEUE
+from opinionmill.model.learner import family
 from opinionmill.storage.jobs import Order
 from opinionmill.storage.live import Presence
 
@@ -21,8 +22,8 @@ def objection(process: Presence, order: Order, version: str) -> str | None:
     if process.version != version:
         return f"{process.name} runs opinionmill {process.version}, and the run needs {version}"
     for learner in order.spec.get("learners", ()):
-        if (family := learner.partition(":")[0]) in process.lacks:
-            return f'{process.name} lacks the extra for {family} (pip install ".[{family}]")'
+        if (extra := family(learner)) in process.lacks:
+            return f'{process.name} lacks the extra for {extra} (pip install ".[{extra}]")'
     return None
 
 

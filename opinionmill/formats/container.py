@@ -14,7 +14,7 @@ import orjson
 from opinionmill.errors import ModelFileError
 from opinionmill.system.overwriting import MODEL_MAGIC
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _PREFIX = struct.Struct("<8sII32s")
 _ALIGNMENT = 16
 _TYPES = frozenset({"|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8"})
@@ -30,7 +30,7 @@ def pack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> bytes:
 
 
 def unpack(data: bytes, source: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The header, and read-only arrays over `data`. `source` names the file in errors."""
+    """The header with its `format`, and read-only arrays over `data`. `source` names the file in errors."""
     if len(data) < _PREFIX.size or not data.startswith(MODEL_MAGIC):
         raise ModelFileError(f"{source} is not an opinionmill model.")
     _, version, head_size, checksum = _PREFIX.unpack_from(data)
@@ -52,7 +52,7 @@ def unpack(data: bytes, source: str) -> tuple[dict[str, Any], dict[str, np.ndarr
             offset += arrays[name].nbytes + -arrays[name].nbytes % _ALIGNMENT
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
         raise ModelFileError(f"{source} is damaged: {error}") from error
-    return header, arrays
+    return {**header, "format": version}, arrays
 
 
 def _padded(data: bytes, filler: bytes) -> bytes:

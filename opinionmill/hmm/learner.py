@@ -16,12 +16,10 @@ from opinionmill.hmm.variants import DEFAULT_VARIANT, VARIANTS
 from opinionmill.hmm.viterbi import Tables, decode
 from opinionmill.text.tagged import ABSENT, Tagged
 from opinionmill.text.tokens import Tokens
-from opinionmill.text.training_set import State, TrainingSet
+from opinionmill.text.training_set import State, TrainingSet, teaches_opinion_words, teaches_unnamed_aspects
 
 _DISCOVERY_WEIGHT = 0.2
 _LEAST_NO_OPINION_WEIGHT = 0.1
-_LEAST_WORDED = 0.1  # the share of labels with opinion words, below which a model gives none
-_STRAY_NULLS = 0.01  # a seed with no null aspects still shows a few, where a sentence break parts a pair
 
 
 class LexicalizedHmm:
@@ -54,11 +52,11 @@ class LexicalizedHmm:
         links = estimate_links(to_basic(tags, basic_tags, tokens.sentence_starts), roles, triplets, weights)
 
         seed = labelled[labelled["sentence"] < training_set.seed_sentences]
-        null_opinions = (seed["opinion_start"] != ABSENT).sum() < _LEAST_WORDED * len(seed)
+        null_opinions = not teaches_opinion_words(seed)
         settings = {
             "variant": variant,
             "categories": list(training_set.examples.categories),
-            "null_aspects": bool((seed["aspect_start"] == ABSENT).sum() > _STRAY_NULLS * len(seed)),
+            "null_aspects": teaches_unnamed_aspects(seed),
             "orientations": bool((seed["orientation"] != ABSENT).any()),
             "polarity_by_mood": polarity_by_sign(tokens, labelled, roles) if null_opinions else None,
         }

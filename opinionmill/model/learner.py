@@ -13,6 +13,7 @@ _CLASSES = {
     "baseline": "hmm.baseline.RuleBaseline",
     "compact": "neural.frontends.compact.Compact",
     "encoder": "neural.frontends.encoder.Encoder",
+    "teacher": "neural.frontends.teacher.Teacher",
     "transformer": "neural.frontends.transformer.Transformer",
 }
 DEFAULT_LEARNER = "compact"
@@ -34,10 +35,19 @@ class Learner(Protocol):
         """Rebuild from a file's contents, which are not trusted: raise ValueError where they do not fit."""
 
 
+def parse_learner(name: str) -> tuple[str, str | None]:
+    """The family and the variant of a name such as `transformer:FOLDER`."""
+    head, _, variant = name.partition(":")
+    return head, variant or None
+
+
+def family(name: str) -> str:
+    return parse_learner(name)[0]
+
+
 def learner_class(name: str) -> type[Learner]:
     """The class behind a name, with or without its variant."""
-    family = name.partition(":")[0]
-    if family not in _CLASSES:
+    if family(name) not in _CLASSES:
         raise InputError(f"There is no learner named {name!r}. Choose from {', '.join(_CLASSES)}.")
-    module, _, attribute = _CLASSES[family].rpartition(".")
+    module, _, attribute = _CLASSES[family(name)].rpartition(".")
     return getattr(import_module(f"opinionmill.{module}"), attribute)

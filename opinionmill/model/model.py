@@ -11,6 +11,7 @@ from opinionmill.formats import container
 from opinionmill.formats.columns.roles import Asked
 from opinionmill.formats.output.frames import opinion_table
 from opinionmill.model.learner import Learner, learner_class
+from opinionmill.model.migrations import upgraded
 from opinionmill.model.pruning import without_other_models
 from opinionmill.model.records import numbered_records
 from opinionmill.system.overwriting import MODEL, guarded
@@ -19,6 +20,7 @@ from opinionmill.text.record import Opinion, Record
 from opinionmill.text.tokens import TOKENISER_VERSION, tokenise
 
 STARTER = Path(__file__).parents[1] / "neural" / "weights" / "starter.mill"
+_SHIPPED = {"teacher": STARTER.with_name("teacher.mill")}
 
 
 class Model:
@@ -81,15 +83,17 @@ class Model:
         try:
             if header["tokeniser"] > TOKENISER_VERSION:
                 raise ModelFileError(f"{source} was made with a newer tokeniser. Upgrade opinionmill.")
-            learner = learner_class(header["learner"]).from_state((header["settings"], arrays))
+            learner = learner_class(header["learner"]).from_state((upgraded(header)["settings"], arrays))
             return cls(header["learner"], learner, dict(header["provenance"]))
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             raise ModelFileError(f"{source} is damaged: {error}") from error
 
 
 def load(path: str | os.PathLike[str] | None = None) -> Model:
-    """The model in a `.mill` file, or the starter model."""
+    """The model in a `.mill` file; with "teacher", the shipped teacher; with nothing, the starter."""
     file = STARTER if path is None else Path(path)
+    if not file.is_file():
+        file = _SHIPPED.get(str(path), file)
     try:
         data = file.read_bytes()
     except OSError as error:

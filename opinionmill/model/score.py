@@ -1,4 +1,4 @@
-"""Precision, recall and F1 on exact character spans, and a paired test between two taggings."""
+"""Precision, recall and F1 on points and on exact spans, and a paired test between two taggings."""
 
 import os
 from bisect import bisect_right
@@ -11,7 +11,8 @@ import numpy as np
 from opinionmill.errors import InputError
 from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.model.model import Model, load
-from opinionmill.text.record import Opinion, Passage, Record, Span
+from opinionmill.model.points import SIDES, point_counts
+from opinionmill.text.record import KINDS, Opinion, Passage, Record, Span
 from opinionmill.text.tokens import tokenise
 
 _RESAMPLES = 1000
@@ -63,7 +64,7 @@ def score(gold: Sequence[Passage], predicted: Sequence[Passage]) -> dict[str, Sc
 
 def headline(scores: Mapping[str, object]) -> str:
     """The name of the measure to steer by."""
-    return "triplets" if "triplets" in scores else "aspect_polarity"
+    return next(name for name in ("points", "triplets", "aspect_polarity") if name in scores)
 
 
 def compare(
@@ -92,8 +93,15 @@ def _tally(gold: Sequence[Passage], predicted: Sequence[Passage]) -> dict[str, n
         wanted, found = (_items(passage["opinions"], breaks, unknown) for passage in (truth, guess))
         for name in wanted.keys() | found.keys():
             counts[name][row] = len(wanted[name] & found[name]), len(found[name]), len(wanted[name])
-    names = ["triplets", "aspects", "opinions", "aspect_polarity", "entities"]
-    names += [*sorted(name for name in counts if ":" in name), "opinion_sentences", "entity_orientation"]
+        for name, tally in point_counts(truth["opinions"], guess["opinions"]).items():
+            counts[name][row] = tally
+    kinds = [f"{side}:{kind}" for side in SIDES.values() for kind in KINDS]
+    names = [*SIDES.values(), *kinds, "point_aspects"]
+    names += ["triplets", "aspects", "opinions", "aspect_polarity", "entities"]
+    names += sorted(name for name in counts if name.startswith("entities:"))
+    names += ["opinion_sentences", "entity_orientation"]
+    if any("kind" in each for passage in gold for each in passage["opinions"]):
+        names.insert(0, "points")
     supported = {name for name in names if counts[name][:, 2].any()} | {"aspect_polarity"}
     if not any(each["opinion"] for passage in gold for each in passage["opinions"]):
         supported -= {"triplets"}

@@ -1,13 +1,14 @@
 """Training one model, with no broker."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from opinionmill import __version__
 from opinionmill.errors import InputError
 from opinionmill.formats.labels.any_labels import located_records
 from opinionmill.formats.labels.checks import Findings, Place, place_of
 from opinionmill.formats.reviews.sources import Source
-from opinionmill.model.learner import DEFAULT_LEARNER, learner_class
+from opinionmill.model.learner import DEFAULT_LEARNER, learner_class, parse_learner
 from opinionmill.model.model import Model
 from opinionmill.text.record import Opinion, Passage
 from opinionmill.text.tagged import align
@@ -66,16 +67,24 @@ def fit(
     random_seed: int = 0,
     progress: Progress = lambda done, total: None,
 ) -> Model:
-    """Train on checked labels: the seed, and the sentences that a run's workers agreed on."""
+    """Train on checked labels: the seed, and the sentences that a run's workers agreed on.
+
+    A discovery may bring `probabilities`, from `Network.soft_labels`, which networks learn in its place.
+    """
     examples = align([*seed, *discoveries])
     if not len(examples.triplets):
         raise InputError("The seed holds no opinion to learn from.")
-    training_set = TrainingSet(examples, len(seed), align(dev) if dev else None, random_seed, progress)
-    trained = learner_class(learner).fit(training_set, learner.partition(":")[2] or None)
+    probabilities: list[Any] = [each.get("probabilities") for each in discoveries]
+    soft_labels = {text: each for text, each in enumerate(probabilities, len(seed)) if each}
+    training_set = TrainingSet(
+        examples, len(seed), align(dev) if dev else None, random_seed, progress, soft_labels
+    )
+    family, variant = parse_learner(learner)
+    trained = learner_class(learner).fit(training_set, variant)
     provenance = {
         "opinionmill": __version__,
         "seed_texts": len(seed),
         "discovered_sentences": len(discoveries),
         "random_seed": random_seed,
     }
-    return Model(learner.partition(":")[0], trained, provenance)
+    return Model(family, trained, provenance)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from opinionmill.neural.kernels.int16_matmul import Packed, affine, pack, packable
+from opinionmill.neural.kernels.int16_matmul import Packed, affine, pack
 from opinionmill.system.compiled import compiled
 
 Backward = Callable[[np.ndarray], np.ndarray]
+Shapes = dict[str, tuple[int, ...]]
 
 
 class Weights(dict[str, np.ndarray]):
@@ -24,12 +25,15 @@ class Weights(dict[str, np.ndarray]):
             self._packed[name] = pack(self[name])
         return self._packed[name]
 
+    def affine(self, inputs: np.ndarray, name: str, bias: np.ndarray) -> np.ndarray:
+        return affine(inputs, self.packed(name), bias)
+
     def changed(self) -> None:
         """Call after changing any array."""
         self._packed.clear()
 
 
-def random_weights(shapes: dict[str, tuple[int, ...]], rng: np.random.Generator) -> dict[str, np.ndarray]:
+def random_weights(shapes: Shapes, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Biases start at zero, tables small, and matrices so that they keep their input's scale."""
     scales = {"bias": 0.0, "table": 0.05}
     return {
@@ -39,7 +43,7 @@ def random_weights(shapes: dict[str, tuple[int, ...]], rng: np.random.Generator)
     }
 
 
-def linear_shapes(name: str, inputs: int, outputs: int) -> dict[str, tuple[int, ...]]:
+def linear_shapes(name: str, inputs: int, outputs: int) -> Shapes:
     return {f"{name}.matrix": (inputs, outputs), f"{name}.bias": (outputs,)}
 
 
@@ -48,10 +52,7 @@ def linear(
 ) -> tuple[np.ndarray, Backward]:
     """Fixed inputs need no gradient, so none is worked out for them."""
     matrix, bias = weights[f"{name}.matrix"], weights[f"{name}.bias"]
-    if packable(*matrix.shape):
-        outputs = affine(inputs, weights.packed(f"{name}.matrix"), bias)
-    else:
-        outputs = inputs @ matrix + bias
+    outputs = weights.affine(inputs, f"{name}.matrix", bias)
 
     def backward(gradient: np.ndarray) -> np.ndarray:
         weights.gradients[f"{name}.matrix"] = inputs.T @ gradient

@@ -11,3 +11,9 @@ BARE_CONTRACTIONS = (
 
 # A regular expression for one whole negating word as it is typed. Match it without regard to case.
 NEGATOR_PATTERN = rf"\b(?:{'|'.join((*NEGATORS, 'cannot', *BARE_CONTRACTIONS))}|\w+ ?n ?['’`;]t)\b"
+
+# What may stand between a negation and the words that it turns: "not at all good".
+FILLERS = (
+    *("a", "an", "the", "as", "at", "all", "be", "been", "so", "too", "that", "very", "really", "quite"),
+    *("even", "any", "always", "have", "had", "particularly", "much"),
+)

@@ -8,7 +8,7 @@ from opinionmill.text.scanner import CAPITALISED, GLUED, NEW_LINE
 LONGEST_SENTENCE = 100  # tokens; a longer one is split, at a comma where it has one
 _WRAPPED_LINE = 60  # characters; a line this long that goes on in lower case was only wrapped
 
-_WORD, _DOT, _STOP, _ELLIPSIS, _CLOSER, _JOINER, _ABBREVIATION, _DOMAIN, _NUMBER, _I = range(10)
+_WORD, _DOT, _STOP, _ELLIPSIS, _CLOSER, _JOINER, _ABBREVIATION, _DOMAIN, _NUMBER, _I, _NOT = range(11)
 _ROLES = {
     word: role
     for role, words in {
@@ -18,9 +18,11 @@ _ROLES = {
         _CLOSER: ") )) ] \" '",
         _JOINER: ", : ;",
         _ABBREVIATION: "mr mrs ms dr st vs approx esp incl ave jr e g p u ww",
-        _DOMAIN: "com net org edu gov io co exe jpg pdf",
+        _DOMAIN: "com net org edu gov io co info biz exe jpg pdf "
+        "ca uk au nz ie eu de fr nl se dk fi pl ch ru za br",
         _NUMBER: " ".join(map(str, range(100))),
         _I: "i",
+        _NOT: "n't",
     }.items()
     for word in words.split()
 }
@@ -48,8 +50,9 @@ def _starts_sentence(roles: np.ndarray, cases: np.ndarray, gaps: np.ndarray, fir
     before = roles[stop - 1]
     if before == _ABBREVIATION or (before == _NUMBER and (role == _NUMBER or stop - 1 == first)):
         return False
-    initialism = role == _ABBREVIATION and at + 1 < len(roles) and roles[at + 1] == _DOT
-    return not (gaps[at] == GLUED and (role == _DOMAIN or initialism))
+    following = roles[at + 1] if at + 1 < len(roles) else _WORD
+    address = role == _DOMAIN and following != _NOT  # "can't" begins with the token "ca"
+    return not (gaps[at] == GLUED and (address or (role == _ABBREVIATION and following == _DOT)))
 
 
 @compiled

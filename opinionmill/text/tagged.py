@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opinionmill.text.record import POLARITIES, Opinion, Passage, Span
+from opinionmill.text.record import KINDS, POLARITIES, Opinion, Passage, Span
 from opinionmill.text.tokens import Tokens, tokenise
 
 ABSENT = -1
@@ -25,6 +25,7 @@ TRIPLET = np.dtype(
         ("category", np.int32),  # a place in Tagged.categories
         ("orientation", np.int32),  # a place in POLARITIES
         ("explicit", np.int32),  # 0 or 1
+        ("kind", np.int32),  # a place in KINDS
         ("confidence", np.float32),
     ]
 )
@@ -50,11 +51,11 @@ class Tagged:
             np.searchsorted(tokens.text_starts, triplets["sentence"], "right") - 1,
             *self._offsets("aspect"),
             *self._offsets("opinion"),
-            *(triplets[name] for name in ("polarity", "category", "orientation", "explicit")),
+            *(triplets[name] for name in ("polarity", "category", "orientation", "explicit", "kind")),
             triplets["confidence"].astype(np.float64).round(3),
         )
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        for number, left, right, start, end, polarity, category, orientation, explicit, confidence in rows:
+        for row in zip(*(column.tolist() for column in columns), strict=True):
+            number, left, right, start, end, polarity, category, orientation, explicit, kind, confidence = row
             text = tokens.texts[number]
             aspect: Any = None
             phrase: Any = None
@@ -68,14 +69,11 @@ class Tagged:
                     phrase["orientation"] = POLARITIES[orientation]
                 if explicit != ABSENT:
                     phrase["explicit"] = bool(explicit)
-            found[number].append(
-                {
-                    "aspect": aspect,
-                    "opinion": phrase,
-                    "polarity": POLARITIES[polarity],
-                    "confidence": confidence,
-                }
-            )
+            opinion: Opinion = {"aspect": aspect, "opinion": phrase, "polarity": POLARITIES[polarity]}
+            if kind != ABSENT:
+                opinion["kind"] = KINDS[kind]
+            opinion["confidence"] = confidence
+            found[number].append(opinion)
         return found
 
     def _offsets(self, role: str) -> tuple[np.ndarray, np.ndarray]:
@@ -123,6 +121,7 @@ def align(passages: Sequence[Passage]) -> Tagged:
                     categories.index(details["category"]) if "category" in details else ABSENT,
                     POLARITIES.index(details["orientation"]) if "orientation" in details else ABSENT,
                     details.get("explicit", ABSENT),
+                    KINDS.index(opinion["kind"]) if "kind" in opinion else ABSENT,
                     opinion.get("confidence", 1.0),
                 )
             )

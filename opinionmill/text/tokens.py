@@ -10,7 +10,7 @@ from opinionmill.text.scanner import PADDING, scan
 from opinionmill.text.sentences import split_sentences, word_roles
 
 # Models record this. Raise it whenever any text would give other tokens or sentences.
-TOKENISER_VERSION = 1
+TOKENISER_VERSION = 2
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,6 +38,9 @@ def test_every_measure_matches_a_count_made_on_paper():
         said("zoom", "is slow", "negative", category="function"),
     )
     assert counts(score(gold, guess)) == {
+        "complaints": (1, 1, 1),
+        "praise": (1, 1, 2),
+        "point_aspects": (2, 2, 2),
         "triplets": (1, 2, 3),
         "aspects": (2, 2, 2),
         "opinions": (1, 2, 3),

@@ -10,7 +10,7 @@ from opinionmill.neural.frontends.encoder import Encoder
 from opinionmill.neural.heads.pairs import word_cues
 from opinionmill.neural.heads.scores import link_scores, loss_gradient, span_vectors
 from opinionmill.neural.layers import linear
-from opinionmill.neural.network import Batch
+from opinionmill.neural.network import SentenceBatch
 from opinionmill.neural.training.targets import DETAILS, Scheme, labelled_targets
 from opinionmill.text.tagged import align
 
@@ -42,15 +42,22 @@ def loss(network, hidden, cues, targets):
 
 @pytest.mark.parametrize("learner", [Compact, Encoder])
 def test_every_gradient_matches_finite_differences(learner, seed, monkeypatch):
-    monkeypatch.setattr(layers, "packable", lambda rows, columns: False)  # rounding would blur small steps
+    # Rounding to integers would blur small steps.
+    monkeypatch.setattr(
+        layers.Weights, "affine", lambda weights, inputs, name, bias: inputs @ weights[name] + bias
+    )
     records = [record for record in seed if len(record["text"]) < 50][:8]
     opinionated = next(record for record in records if record["opinions"] and record["opinions"][0]["aspect"])
     records.append({**opinionated, "opinions": [{**opinionated["opinions"][0], "opinion": None}]})
-    examples = align(records)
+    examples = align(
+        [{**each, "opinions": [{**o, "kind": "event"} for o in each["opinions"]]} for each in records]
+    )
     scheme, tokens = Scheme.of(examples), examples.tokens
-    network = learner.start(scheme, np.random.default_rng(0), None)
-    network.weights.update(layers.random_weights(learner.shapes(scheme), np.random.default_rng(0)))
-    batch = Batch.of(tokens, np.argsort(-np.diff(tokens.sentence_starts)))
+    network = learner.start(scheme, "points", np.random.default_rng(0), None)
+    network.weights.update(
+        layers.random_weights(learner.shapes(network.architecture, scheme), np.random.default_rng(0))
+    )
+    batch = SentenceBatch.of(tokens, np.argsort(-np.diff(tokens.sentence_starts)))
     targets = labelled_targets(examples, scheme).take(batch.sentences)
     read, cues = network.reader(tokens), word_cues(tokens.words)[tokens.ids][batch.places]
     assert targets.partial.any()

@@ -1,10 +1,12 @@
 import itertools
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
 
 from opinionmill.neural.heads import lattice
+from opinionmill.neural.heads.proposals import propose_spans
 
 _SPAN = "1|23*4|5|67*8"
 
@@ -31,8 +33,25 @@ def test_the_lattice_agrees_with_brute_force(seed):
     tags = lattice.marginals(lattice.potentials(scores), bounds)
     np.testing.assert_allclose(tags, expected, atol=1e-5)
 
-    spans = lattice.best_spans(scores, bounds, 0.5)
-    _, best, _ = max(paths, key=lambda path: path[2] + 0.5 * len(path[1]))
-    assert [tuple(span[1:]) for span in spans.tolist()] == best
-    chances = [sum(np.exp(score) for _, some, score in paths if span in some) / total for span in best]
-    np.testing.assert_allclose(lattice.span_probabilities(tags, spans), chances, atol=1e-5)
+    spans, chances = propose_spans(tags, bounds)
+    exact = Counter()
+    for _, some, score in paths:
+        exact.update(dict.fromkeys(some, np.exp(score) / total))
+    proposed = [tuple(span[1:]) for span in spans.tolist()]
+    assert all(one[1] <= other[0] for one, other in itertools.pairwise(proposed))
+    [(likeliest, _)] = exact.most_common(1)
+    start, stop, role = likeliest
+    summed = sum(
+        share for span, share in exact.items() if span[2] == role and span[0] < stop and start < span[1]
+    )
+    assert chances[proposed.index(likeliest)] == pytest.approx(min(summed, 1), abs=0.02)
+
+
+def test_a_point_with_doubtful_edges_is_still_sure():
+    tags = np.zeros((6, lattice.TAG_COUNT), np.float32)
+    for start, stop in itertools.product((0, 1, 2), (4, 5, 6)):  # nine spans, none likelier than a ninth
+        patterns = [lattice.BEGIN, *[lattice.MIDDLE] * (stop - start - 2), lattice.END]
+        tags[range(start, stop), 4 * lattice.OPINION + np.array(patterns)] += 1 / 9
+    [span], [chance] = propose_spans(tags, np.array([0, 6], np.int32))
+    assert span[lattice.ROLE] == lattice.OPINION
+    assert chance == pytest.approx(1, abs=1e-3)

@@ -9,17 +9,15 @@ from opinionmill.neural.frontends import spelling
 from opinionmill.neural.frontends.pretrained import SHIPPED, Pretrained
 from opinionmill.neural.frontends.recurrent import context_shapes, read_context
 from opinionmill.neural.heads.scores import head_shapes
-from opinionmill.neural.layers import dropout, linear, linear_shapes, summed_rows
-from opinionmill.neural.network import Batch, Reader
+from opinionmill.neural.layers import Shapes, dropout, linear, linear_shapes, summed_rows
+from opinionmill.neural.network import Architecture, Reader, SentenceBatch
 from opinionmill.neural.training.schedule import Schedule
 from opinionmill.neural.training.targets import Scheme
 from opinionmill.text.tagged import ABSENT
 from opinionmill.text.tokens import Tokens
 from opinionmill.text.training_set import State
 
-VECTOR_WIDTH = 192  # of the fixed word vectors, which are stored as int8
-VECTOR_SCALE = 32
-_WORD_WIDTH, _MEMORY, _WIDTH = 128, 64, 96
+VECTOR_SCALE = 32  # of the fixed word vectors, which are stored as int8
 _CASES = 3
 
 
@@ -31,26 +29,32 @@ class Compact(Pretrained):
     forgetting = 0.05  # how often training hides a word, so that its letters and its context must tell
 
     vocabulary: np.ndarray  # the words' digests, commonest first
-    vectors: np.ndarray  # a row for each, then one of zeros, which ABSENT names
+    vectors: np.ndarray  # a row for each, then a zero row for index -1 (an unknown word)
 
     @classmethod
-    def shapes(cls, scheme: Scheme) -> dict[str, tuple[int, ...]]:
+    def shapes(cls, architecture: Architecture, scheme: Scheme) -> Shapes:
+        word_width, width = architecture["word_width"], architecture["width"]
+        if not 0 < architecture["subword_bits"] < 31:
+            raise ValueError("the subword table's size is out of range")
         return {
-            **linear_shapes("word", VECTOR_WIDTH, _WORD_WIDTH),
-            "subword.table": (spelling.SUBWORD_ROWS + 3 * _CASES, _WORD_WIDTH),
-            **context_shapes(_WORD_WIDTH, _MEMORY, _WIDTH),
-            **head_shapes(_WIDTH, scheme),
+            **linear_shapes("word", architecture["vector_width"], word_width),
+            "subword.table": ((1 << architecture["subword_bits"]) + 3 * _CASES, word_width),
+            **context_shapes(word_width, architecture["memory"], width),
+            **head_shapes(width, architecture["pair_width"], scheme),
         }
 
     def know(self, vocabulary: np.ndarray, vectors: np.ndarray) -> None:
-        if vocabulary.shape != (len(vectors) - 1,) or vectors.shape[1:] != (VECTOR_WIDTH,):
+        if vocabulary.shape != (len(vectors) - 1,) or vectors.shape[1:] != (
+            self.architecture["vector_width"],
+        ):
             raise ValueError("the vocabulary and its vectors do not match")
         self.vocabulary, self.vectors = vocabulary.astype(np.uint64), vectors.astype(np.int8)
         self._slots = spelling.index_of(self.vocabulary)
 
     def reader(self, tokens: Tokens) -> Reader:
+        bits = self.architecture["subword_bits"]
         numbers, found, subwords = spelling.look_up(
-            *spelling.letters_of(tokens.words), self.vocabulary, self._slots
+            *spelling.letters_of(tokens.words), self.vocabulary, self._slots, bits
         )
         forms = tokens.ids * _CASES + tokens.cases
         tables: list[tuple[np.ndarray, np.ndarray]] = []
@@ -61,10 +65,10 @@ class Compact(Pretrained):
             if rng is not None:
                 hidden = rng.random(len(forms)) < self.forgetting
                 known[hidden], how[hidden], rows[hidden, 0] = ABSENT, spelling.UNKNOWN, ABSENT
-            rows = np.column_stack([rows, spelling.SUBWORD_ROWS + how * _CASES + cases])
+            rows = np.column_stack([rows, (1 << bits) + how * _CASES + cases])
             return self._word_inputs(known, rows, rng)
 
-        def read(batch: Batch, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
+        def read(batch: SentenceBatch, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
             if rng is not None:
                 rows, distinct = _numbered(forms[batch.places])
                 table, table_back = inputs(distinct, rng)

@@ -4,19 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from opinionmill.neural.frontends import minilm
-from opinionmill.neural.frontends.encodings import SCALE, encodings
+from opinionmill.neural.encoders import minilm
+from opinionmill.neural.encoders.checkpoints import MINILM
+from opinionmill.neural.encoders.encodings import encodings
+from opinionmill.neural.encoders.pieces import word_pieces
 from opinionmill.neural.frontends.pretrained import SHIPPED, Pretrained
 from opinionmill.neural.frontends.recurrent import context_shapes, read_context
 from opinionmill.neural.heads.scores import head_shapes
-from opinionmill.neural.layers import dropout, linear, linear_shapes, summed_rows
-from opinionmill.neural.network import Batch, Reader
+from opinionmill.neural.layers import Shapes, dropout, linear, linear_shapes, summed_rows
+from opinionmill.neural.network import Architecture, Reader, SentenceBatch
 from opinionmill.neural.training.schedule import Schedule
 from opinionmill.neural.training.targets import Scheme
 from opinionmill.text.lexical.lexicon import opinion_lexicon
 from opinionmill.text.tokens import Tokens
 
-_WORD_WIDTH, _MEMORY, _WIDTH = 192, 128, 192
+_SCALE = 24  # of the encoder's vectors, which are stored as int8
 
 
 class Encoder(Pretrained):
@@ -26,22 +28,28 @@ class Encoder(Pretrained):
     dropout = 0.35
 
     @classmethod
-    def shapes(cls, scheme: Scheme) -> dict[str, tuple[int, ...]]:
+    def shapes(cls, architecture: Architecture, scheme: Scheme) -> Shapes:
+        word_width, width = architecture["word_width"], architecture["width"]
         return {
-            **linear_shapes("word", minilm.WIDTH, _WORD_WIDTH),
-            "marks.table": (6, _WORD_WIDTH),  # three cases, and three signs in the lexicon
-            **context_shapes(_WORD_WIDTH, _MEMORY, _WIDTH),
-            **head_shapes(_WIDTH, scheme),
+            **linear_shapes("word", minilm.WIDTH, word_width),
+            "marks.table": (6, word_width),  # three cases, and three signs in the lexicon
+            **context_shapes(word_width, architecture["memory"], width),
+            **head_shapes(width, architecture["pair_width"], scheme),
         }
 
     def reader(self, tokens: Tokens) -> Reader:
         signs = np.array([opinion_lexicon().get(word, 0) for word in tokens.words], np.int32)
         marks = np.column_stack([tokens.cases, 4 + signs[tokens.ids]])
 
-        def read(batch: Batch, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
-            vectors, _ = dropout(
-                encodings(tokens, batch.sentences) * np.float32(1 / SCALE), self.dropout, rng
-            )
+        def encode(sentences: list[int]) -> list[np.ndarray]:
+            encoder = minilm.minilm()
+            split = (word_pieces(encoder.tokenizer, tokens, sentence) for sentence in sentences)
+            vectors = (encoder.encode(pieces)[firsts] for pieces, firsts in split)
+            return [np.clip(np.rint(each * _SCALE), -127, 127).astype(np.int8) for each in vectors]
+
+        def read(batch: SentenceBatch, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
+            stored = np.frombuffer(encodings(MINILM.repository, tokens, batch.sentences, encode), np.int8)
+            vectors, _ = dropout(stored.reshape(-1, minilm.WIDTH) * np.float32(1 / _SCALE), self.dropout, rng)
             words, words_back = linear(self.weights, "word", vectors, fixed_inputs=True)
             marked, marks_back = summed_rows(self.weights, "marks.table", marks[batch.places])
             words, drop_back = dropout(words + marked, self.dropout / 2, rng)

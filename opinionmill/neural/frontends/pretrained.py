@@ -8,8 +8,8 @@ import numpy as np
 
 from opinionmill.errors import InputError
 from opinionmill.formats import container
-from opinionmill.neural.layers import random_weights
-from opinionmill.neural.network import Network
+from opinionmill.neural.layers import Shapes, random_weights
+from opinionmill.neural.network import Architecture, Network
 from opinionmill.neural.training.targets import Scheme
 from opinionmill.text.training_set import State
 
@@ -22,21 +22,29 @@ class Pretrained(Network):
 
     @classmethod
     @abstractmethod
-    def shapes(cls, scheme: Scheme) -> dict[str, tuple[int, ...]]:
+    def shapes(cls, architecture: Architecture, scheme: Scheme) -> Shapes:
         """The shape of every array that training moves."""
 
     @classmethod
-    def start(cls, scheme: Scheme, rng: np.random.Generator, variant: str | None) -> Self:
-        """The shipped network, with new heads for whatever details the seed teaches."""
+    def start(cls, scheme: Scheme, style: str, rng: np.random.Generator, variant: str | None) -> Self:
+        """The shipped network with its heads for `style`, and new ones for the details that a seed teaches.
+
+        A shipped file holds the heads of its other style under the prefix `style/`.
+        """
         if variant:
             raise InputError(f"The {cls.__name__.lower()} learner has no variant {variant!r}.")
         header, arrays = container.unpack(cls.shipped.read_bytes(), str(cls.shipped))
-        missing = {name: shape for name, shape in cls.shapes(scheme).items() if name not in arrays}
-        settings = {**header["settings"], "scheme": scheme.settings()}
-        return cls.from_state((settings, {**arrays, **random_weights(missing, rng)}))
+        settings, prefix = header["settings"], f"{style}/"
+        arrays |= {
+            name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)
+        }
+        shapes = cls.shapes(settings["architecture"], scheme)
+        missing = random_weights({name: shape for name, shape in shapes.items() if name not in arrays}, rng)
+        return cls.from_state(({**settings, "scheme": scheme.settings()}, arrays | missing))
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         settings, arrays = state
-        scheme = Scheme.from_settings(settings["scheme"])
-        return cls(cls.checked(arrays, cls.shapes(scheme)), scheme, settings["calibration"])
+        architecture, scheme = settings["architecture"], Scheme.from_settings(settings["scheme"])
+        weights = cls.checked(arrays, cls.shapes(architecture, scheme))
+        return cls(architecture, weights, scheme, settings["calibration"])

@@ -5,8 +5,18 @@ Their inputs come already multiplied, as rows of a table, so `compact` pays for 
 
 import numpy as np
 
-from opinionmill.neural.kernels.int16_matmul import multiply
-from opinionmill.neural.layers import Backward, Weights, dropout, linear, linear_shapes, relu, scatter_rows
+from opinionmill.neural.kernels.activations import tanh
+from opinionmill.neural.kernels.int16_matmul import TILE_COLUMNS, multiply
+from opinionmill.neural.layers import (
+    Backward,
+    Shapes,
+    Weights,
+    dropout,
+    linear,
+    linear_shapes,
+    relu,
+    scatter_rows,
+)
 from opinionmill.system.compiled import compiled, inlined
 
 _WAYS = ("rightward.matrix", "leftward.matrix")
@@ -14,7 +24,9 @@ _GROUP = 8
 _ONE, _HALF = np.float32(1), np.float32(0.5)
 
 
-def context_shapes(inputs: int, memory: int, width: int) -> dict[str, tuple[int, ...]]:
+def context_shapes(inputs: int, memory: int, width: int) -> Shapes:
+    if memory < 1 or memory % TILE_COLUMNS:
+        raise ValueError(f"the recurrent layer's size must be a multiple of {TILE_COLUMNS}")
     return {
         **linear_shapes("gates", inputs, 6 * memory + width),
         **dict.fromkeys(_WAYS, (memory, 3 * memory)),
@@ -52,7 +64,7 @@ def _both_ways(
     """Each step takes the next token of every sentence that is still running."""
     memory = len(weights[_WAYS[0]])
     states = np.empty((len(rows), 2 * memory), np.float32)
-    # For each direction and token: reset, keep, fresh, what was carried to fresh, and the state before.
+    # For each direction and token: reset gate, update gate, candidate, its recurrent term, last state.
     trace = np.empty((2, len(rows) * training, 5, memory), np.float32)
     for way, name in enumerate(_WAYS):
         _run(table, rows, bounds, way, *weights.packed(name), states, trace[way])
@@ -73,16 +85,6 @@ def _both_ways(
         return at_gates
 
     return states, backward
-
-
-@inlined
-def _tanh(value: np.float32) -> np.float32:
-    """A Padé approximant, good to 1e-4. Unlike the library's, it vectorises."""
-    x = min(max(value, np.float32(-4.97)), np.float32(4.97))
-    square = x * x
-    above = ((square + np.float32(378)) * square + np.float32(17325)) * square + np.float32(135135)
-    below = ((np.float32(28) * square + np.float32(3150)) * square + np.float32(62370)) * square
-    return x * above / (below + np.float32(135135))
 
 
 @inlined
@@ -111,7 +113,7 @@ def _run(
     inputs, outputs, twice = np.uint64(3 * way) * memory, np.uint64(way) * memory, memory + memory
     state, carried = np.empty((_GROUP, size), np.float32), np.empty((_GROUP, 3 * size), np.float32)
     gates, no_bias = np.empty((5, _GROUP * size), np.float32), np.zeros(3 * size, np.float32)
-    resets, keeps, freshes, carried_fresh, flat_state = (
+    reset_gates, update_gates, candidates, carried_candidates, flat_state = (
         gates[0],
         gates[1],
         gates[2],
@@ -130,18 +132,20 @@ def _run(
             for line in range(count):
                 row, own = np.uint64(rows[_token(bounds, first + line, step, way)]), np.uint64(line) * memory
                 for unit in range(memory):
-                    resets[own + unit] = table[row, inputs + unit] + carried[line, unit]
+                    reset_gates[own + unit] = table[row, inputs + unit] + carried[line, unit]
                 for unit in range(memory):
-                    keeps[own + unit] = table[row, inputs + memory + unit] + carried[line, memory + unit]
+                    update_gates[own + unit] = (
+                        table[row, inputs + memory + unit] + carried[line, memory + unit]
+                    )
                 for unit in range(memory):
-                    freshes[own + unit] = table[row, inputs + twice + unit]
-                    carried_fresh[own + unit] = carried[line, twice + unit]
+                    candidates[own + unit] = table[row, inputs + twice + unit]
+                    carried_candidates[own + unit] = carried[line, twice + unit]
             for unit in range(count * size):
-                resets[unit] = _HALF + _HALF * _tanh(_HALF * resets[unit])
+                reset_gates[unit] = _HALF + _HALF * tanh(_HALF * reset_gates[unit])
             for unit in range(count * size):
-                keeps[unit] = _HALF + _HALF * _tanh(_HALF * keeps[unit])
+                update_gates[unit] = _HALF + _HALF * tanh(_HALF * update_gates[unit])
             for unit in range(count * size):
-                freshes[unit] = _tanh(freshes[unit] + resets[unit] * carried_fresh[unit])
+                candidates[unit] = tanh(candidates[unit] + reset_gates[unit] * carried_candidates[unit])
             if len(trace):
                 for unit in range(count * size):
                     gates[4, unit] = flat_state[unit]
@@ -151,7 +155,9 @@ def _run(
                         for unit in range(memory):
                             trace[at, gate, unit] = gates[gate, own + unit]
             for unit in range(count * size):
-                flat_state[unit] = freshes[unit] + keeps[unit] * (flat_state[unit] - freshes[unit])
+                flat_state[unit] = candidates[unit] + update_gates[unit] * (
+                    flat_state[unit] - candidates[unit]
+                )
             for line in range(count):
                 token = np.uint64(_token(bounds, first + line, step, way))
                 for unit in range(memory):
@@ -176,21 +182,21 @@ def _step_back(
         inputs, outputs = np.uint64(3 * way) * memory, np.uint64(way) * memory
         for line in range(count):
             at = _token(bounds, line, step, way)
-            resets, keeps, freshes = trace[way, at, 0], trace[way, at, 1], trace[way, at, 2]
+            reset_gates, update_gates, candidates = trace[way, at, 0], trace[way, at, 1], trace[way, at, 2]
             for unit in range(memory):
                 at_state[way, line, unit] += gradient[at, outputs + unit]
             for unit in range(memory):
-                slope = at_state[way, line, unit] * (_ONE - keeps[unit])
-                at_gates[at, inputs + twice + unit] = slope * (_ONE - freshes[unit] * freshes[unit])
+                slope = at_state[way, line, unit] * (_ONE - update_gates[unit])
+                at_gates[at, inputs + twice + unit] = slope * (_ONE - candidates[unit] * candidates[unit])
                 carried[way, line, memory + unit] = (
-                    slope * keeps[unit] * (trace[way, at, 4, unit] - freshes[unit])
+                    slope * update_gates[unit] * (trace[way, at, 4, unit] - candidates[unit])
                 )
             for unit in range(memory):
-                slope = at_gates[at, inputs + twice + unit] * resets[unit]
+                slope = at_gates[at, inputs + twice + unit] * reset_gates[unit]
                 carried[way, line, twice + unit] = slope
-                carried[way, line, unit] = slope * (_ONE - resets[unit]) * trace[way, at, 3, unit]
+                carried[way, line, unit] = slope * (_ONE - reset_gates[unit]) * trace[way, at, 3, unit]
             for unit in range(memory):
-                at_state[way, line, unit] *= keeps[unit]
+                at_state[way, line, unit] *= update_gates[unit]
             for unit in range(twice):
                 at_gates[at, inputs + unit] = carried[way, line, unit]
             for unit in range(twice + memory):

@@ -9,7 +9,6 @@ from opinionmill.system import hash_table
 from opinionmill.system.compiled import compiled, inlined
 from opinionmill.text.tagged import ABSENT
 
-SUBWORD_ROWS = 1 << 15
 KNOWN, RESPELT, UNKNOWN = range(3)
 SUBWORDS = 12  # the word, three prefixes, three suffixes and up to five runs of four letters
 
@@ -80,9 +79,9 @@ def _respelt(letters: np.ndarray, start: int, stop: int, vocabulary: np.ndarray,
 
 @compiled
 def look_up(
-    letters: np.ndarray, starts: np.ndarray, vocabulary: np.ndarray, index: Index
+    letters: np.ndarray, starts: np.ndarray, vocabulary: np.ndarray, index: Index, bits: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each word: its number in the vocabulary, how that was found, and its subword rows."""
+    """For each word: its number in the vocabulary, how that was found, and its rows among `2**bits`."""
     count, (slots, values) = len(starts) - 1, index
     numbers, found = np.empty(count, np.int32), np.full(count, KNOWN, np.int32)
     subwords = np.full((count, SUBWORDS), ABSENT, np.int32)
@@ -95,11 +94,13 @@ def look_up(
                 number = _respelt(letters, start, stop, vocabulary, index)
             found[word] = UNKNOWN if number == ABSENT else RESPELT
         numbers[word] = number
-        subwords[word, 0] = _scattered(digest if number == ABSENT else vocabulary[number], 15)
+        subwords[word, 0] = _scattered(digest if number == ABSENT else vocabulary[number], bits)
         for size in range(2, min(5, stop - start + 1)):
-            subwords[word, size - 1] = _scattered(_digest(letters, start, start + size + 1, np.uint64(2)), 15)
-            subwords[word, size + 2] = _scattered(_digest(letters, stop - size, stop, np.uint64(3)), 15)
+            subwords[word, size - 1] = _scattered(
+                _digest(letters, start, start + size + 1, np.uint64(2)), bits
+            )
+            subwords[word, size + 2] = _scattered(_digest(letters, stop - size, stop, np.uint64(3)), bits)
         for run in range(min(5, stop - start - 5)):
             first = start + 1 + run
-            subwords[word, 7 + run] = _scattered(_digest(letters, first, first + 4, np.uint64(4)), 15)
+            subwords[word, 7 + run] = _scattered(_digest(letters, first, first + 4, np.uint64(4)), bits)
     return numbers, found, subwords

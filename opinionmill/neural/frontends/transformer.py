@@ -9,11 +9,13 @@ import orjson
 from tokenizers import Tokenizer
 
 from opinionmill.errors import UnavailableError
-from opinionmill.neural.frontends.pieces import MOST_PIECES, word_pieces
+from opinionmill.neural.encoders.pieces import unpadded, word_pieces
+from opinionmill.neural.encoders.roberta import MATRICES, low_rank_change
+from opinionmill.neural.frontends.teacher import Teacher, checkpoint_of
 from opinionmill.neural.heads.scores import head_shapes
-from opinionmill.neural.kernels.int16_matmul import Packed, affine, pack, packable
+from opinionmill.neural.kernels.int16_matmul import Packed, affine, pack
 from opinionmill.neural.layers import random_weights
-from opinionmill.neural.network import Batch, Network, Reader
+from opinionmill.neural.network import Network, Reader, SentenceBatch
 from opinionmill.neural.training.schedule import Schedule
 from opinionmill.neural.training.targets import Scheme
 from opinionmill.text.tokens import Tokens
@@ -27,7 +29,6 @@ except ImportError as error:
         'The transformer learner needs PyTorch. In a clone of opinionmill, run: pip install ".[transformer]"'
     ) from error
 
-DEFAULT_ENCODER = "FacebookAI/roberta-base"
 _DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # Where the hardware multiplies in bfloat16, that is three times as fast as float32.
 _BFLOAT16 = (
@@ -36,50 +37,61 @@ _BFLOAT16 = (
     else bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 )
 _PREFIX = "encoder."
+_PAIR_WIDTH = 64
 
 
 class Transformer(Network):
     batch_tokens = 400
     schedule = Schedule(rate=1e-3, seed_passes=12, discovery_passes=1)
-    least_chance = 0.6  # it is surer of itself than the small networks
+    cut_off = 0.6  # it is surer of itself than the small networks
     frozen_share = 1 / 3  # of the layers, from the bottom
 
     def __init__(
-        self, weights: dict[str, np.ndarray], scheme: Scheme, encoder: Any, tokenizer: Tokenizer
+        self,
+        pair_width: int,
+        weights: dict[str, np.ndarray],
+        scheme: Scheme,
+        encoder: Any,
+        tokenizer: Tokenizer,
     ) -> None:
-        super().__init__(weights, scheme)
+        config = orjson.loads(encoder.config.to_json_string())
+        super().__init__({"encoder": config, "pair_width": pair_width}, weights, scheme)
         self.encoder = encoder.float().to(_DEVICE)
         if _DEVICE == "cpu" and not _BFLOAT16 and torch.get_num_threads() == 1:
             for layer in self.encoder.modules():
-                if (
-                    type(layer) is torch.nn.Linear
-                    and layer.bias is not None
-                    and packable(*layer.weight.T.shape)
-                ):
+                if type(layer) is torch.nn.Linear and layer.bias is not None:
                     layer.forward = _in_integers(layer)
-        self.tokenizer = tokenizer
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(MOST_PIECES)
+        self.tokenizer = unpadded(tokenizer)
 
     @classmethod
-    def start(cls, scheme: Scheme, rng: np.random.Generator, variant: str | None) -> Self:
-        name = variant or DEFAULT_ENCODER
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+    def start(cls, scheme: Scheme, style: str, rng: np.random.Generator, variant: str | None) -> Self:
+        """The teacher, or the encoder that `variant` names under new heads."""
         torch.manual_seed(int(rng.integers(2**31)))
-        try:
-            encoder = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer
-        except (OSError, ValueError) as error:
-            raise UnavailableError(
-                f"Could not load the encoder {name!r}. "
-                f"Offline, name a folder: --learner transformer:FOLDER. {error}"
-            ) from error
-        weights = random_weights(head_shapes(encoder.config.hidden_size, scheme), rng)
-        return cls({name: array * 0.3 for name, array in weights.items()}, scheme, encoder, tokenizer)
+        if variant:
+            encoder, tokenizer = _load(variant)
+            weights = random_weights(head_shapes(encoder.config.hidden_size, _PAIR_WIDTH, scheme), rng)
+            return cls(
+                _PAIR_WIDTH,
+                {name: array * 0.3 for name, array in weights.items()},
+                scheme,
+                encoder,
+                tokenizer,
+            )
+        teacher = Teacher.start(scheme, style, rng, None)
+        checkpoint = checkpoint_of(teacher.architecture)
+        [folder] = {checkpoint.file(name).parent for name in checkpoint.files}
+        encoder, tokenizer = _load(str(folder))
+        for layer in teacher.architecture["adapted_layers"]:
+            for matrix, modules in MATRICES.items():
+                changes = torch.from_numpy(low_rank_change(teacher.adapters, layer, matrix)).chunk(
+                    len(modules)
+                )
+                for module, change in zip(modules, changes, strict=True):
+                    encoder.get_submodule(f"encoder.layer.{layer}.{module}").weight.data += change
+        return cls(teacher.architecture["pair_width"], teacher.weights, scheme, encoder, tokenizer)
 
     def reader(self, tokens: Tokens) -> Reader:
-        def read(batch: Batch, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
+        def read(batch: SentenceBatch, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
             split = [word_pieces(self.tokenizer, tokens, sentence) for sentence in batch.sentences]
             ids = np.full(
                 (len(split), max(len(pieces) for pieces, _ in split)), self.encoder.config.pad_token_id or 0
@@ -120,22 +132,37 @@ class Transformer(Network):
             _PREFIX + name: value.cpu().half().numpy() for name, value in self.encoder.state_dict().items()
         }
         arrays["splitter"] = np.frombuffer(self.tokenizer.to_str().encode(), np.uint8)
-        config = orjson.loads(self.encoder.config.to_json_string())
         settings, heads = super().state()
-        return {**settings, "encoder": config}, {**heads, **arrays}
+        return settings, {**heads, **arrays}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         settings, arrays = state
-        config = transformers.AutoConfig.for_model(**settings["encoder"])
+        pair_width = settings["architecture"]["pair_width"]
+        config = transformers.AutoConfig.for_model(**settings["architecture"]["encoder"])
         encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)
         encoder.load_state_dict({name: torch.tensor(arrays[_PREFIX + name]) for name in encoder.state_dict()})
         scheme = Scheme.from_settings(settings["scheme"])
-        weights = cls.checked(arrays, head_shapes(config.hidden_size, scheme))
-        network = cls(weights, scheme, encoder, Tokenizer.from_str(arrays["splitter"].tobytes().decode()))
+        weights = cls.checked(arrays, head_shapes(config.hidden_size, pair_width, scheme))
+        network = cls(
+            pair_width, weights, scheme, encoder, Tokenizer.from_str(arrays["splitter"].tobytes().decode())
+        )
         slope, shift = settings["calibration"]
         network.calibration = (float(slope), float(shift))
         return network
+
+
+def _load(name: str) -> tuple[Any, Tokenizer]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        encoder = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
+        return encoder, transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer
+    except (OSError, ValueError) as error:
+        raise UnavailableError(
+            f"Could not load the encoder {name!r}. Offline, name a folder: "
+            f"--learner transformer:FOLDER. {error}"
+        ) from error
 
 
 def _in_integers(layer: Any) -> Callable[[Any], Any]:

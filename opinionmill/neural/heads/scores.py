@@ -9,6 +9,7 @@ from opinionmill.neural.heads.lattice import START, STOP, TAG_COUNT
 from opinionmill.neural.heads.pairs import FEATURE_ROWS, pair_features
 from opinionmill.neural.layers import (
     Backward,
+    Shapes,
     Weights,
     linear,
     linear_shapes,
@@ -20,16 +21,14 @@ from opinionmill.neural.layers import (
 from opinionmill.neural.training.targets import DETAILS, UNLINKED, Scheme, Targets
 from opinionmill.text.tagged import ABSENT
 
-_PAIR_WIDTH = 64
 
-
-def head_shapes(width: int, scheme: Scheme) -> dict[str, tuple[int, ...]]:
+def head_shapes(width: int, pair_width: int, scheme: Scheme) -> Shapes:
     shapes = {
         **linear_shapes("tags", width, TAG_COUNT),
-        **linear_shapes("aspect", 2 * width, 2 * _PAIR_WIDTH),
-        **linear_shapes("opinion", 2 * width, 2 * _PAIR_WIDTH),
-        "pair.table": (FEATURE_ROWS, _PAIR_WIDTH),
-        **linear_shapes("link", _PAIR_WIDTH, UNLINKED + 1),
+        **linear_shapes("aspect", 2 * width, 2 * pair_width),
+        **linear_shapes("opinion", 2 * width, 2 * pair_width),
+        "pair.table": (FEATURE_ROWS, pair_width),
+        **linear_shapes("link", pair_width, UNLINKED + 1),
     }
     for name, size in scheme.detail_sizes().items():
         shapes |= linear_shapes(name, 2 * width, size)
@@ -37,7 +36,7 @@ def head_shapes(width: int, scheme: Scheme) -> dict[str, tuple[int, ...]]:
 
 
 def span_vectors(hidden: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, Backward]:
-    """Each span's first and last token, then a row of zeros, which ABSENT names."""
+    """Each span's first and last token, then a zero row for index -1 (no span)."""
     edges = (spans[:, START : STOP + 1] - (0, 1)).reshape(-1)
     vectors = np.zeros((len(spans) + 1, 2 * hidden.shape[1]), hidden.dtype)
     vectors[:-1] = hidden[edges].reshape(len(spans), vectors.shape[1])
@@ -55,18 +54,19 @@ def link_scores(
     aspects, aspects_back = _role_vectors(weights, "aspect", vectors, pairs[:, 0])
     opinions, opinions_back = _role_vectors(weights, "opinion", vectors, pairs[:, 1])
     mixed, features_back = summed_rows(weights, "pair.table", pair_features(spans, pairs, cues))
+    pair_width = mixed.shape[1]
     # Half of each side is added and half is multiplied, so that the two can be matched.
-    mixed += aspects[:, :_PAIR_WIDTH]
-    mixed += opinions[:, :_PAIR_WIDTH]
-    mixed += aspects[:, _PAIR_WIDTH:] * opinions[:, _PAIR_WIDTH:]
+    mixed += aspects[:, :pair_width]
+    mixed += opinions[:, :pair_width]
+    mixed += aspects[:, pair_width:] * opinions[:, pair_width:]
     active, relu_back = relu(mixed)
     scores, scores_back = linear(weights, "link", active)
 
     def backward(gradient: np.ndarray) -> np.ndarray:
         gradient = relu_back(scores_back(gradient))
         features_back(gradient)
-        from_aspects = aspects_back(np.hstack([gradient, gradient * opinions[:, _PAIR_WIDTH:]]))
-        return from_aspects + opinions_back(np.hstack([gradient, gradient * aspects[:, _PAIR_WIDTH:]]))
+        from_aspects = aspects_back(np.hstack([gradient, gradient * opinions[:, pair_width:]]))
+        return from_aspects + opinions_back(np.hstack([gradient, gradient * aspects[:, pair_width:]]))
 
     return scores, backward
 
@@ -93,23 +93,29 @@ def loss_gradient(
     """The gradient at `hidden` of the heads' cross-entropies, averaged over sentences."""
     share = 1 / len(targets.partial)
     scores, tags_back = linear(weights, "tags", hidden)
-    odds, wanted = lattice.potentials(scores), targets.tags.astype(scores.dtype)
+    potentials, wanted = lattice.potentials(scores), targets.tags.astype(scores.dtype)
     if targets.partial.any():
         unknown = np.repeat(targets.partial, np.diff(targets.bounds))
-        allowed = np.where(unknown[:, None], odds * wanted, odds)
+        allowed = np.where(unknown[:, None], potentials * wanted, potentials)
         wanted[unknown] = lattice.marginals(allowed, targets.bounds)[unknown]
-    gradient = tags_back((lattice.marginals(odds, targets.bounds) - wanted) * share)
+    gradient = tags_back((lattice.marginals(potentials, targets.bounds) - wanted) * share)
 
-    def pull(scores: np.ndarray, back: Callable[[np.ndarray], np.ndarray], wanted: np.ndarray) -> np.ndarray:
+    def cross_entropy(
+        scores: np.ndarray, back: Callable[[np.ndarray], np.ndarray], wanted: np.ndarray
+    ) -> np.ndarray:
         wanted = wanted.astype(scores.dtype)
         return back((softmax(scores) * wanted.sum(axis=1, keepdims=True) - wanted) * share)
 
     spans = np.ascontiguousarray(targets.spans)
     vectors, vectors_back = span_vectors(hidden, spans)
-    at_vectors = pull(*link_scores(weights, vectors, spans, scheme.pairs(spans), cues), targets.links)
+    at_vectors = cross_entropy(
+        *link_scores(weights, vectors, spans, scheme.pairs(spans), cues), targets.links
+    )
     sizes = scheme.detail_sizes()
     for column, (name, _) in enumerate(DETAILS):
         if name in sizes:
             values = np.append(targets.details[:, column], ABSENT)
-            at_vectors += pull(*linear(weights, name, vectors), values[:, None] == np.arange(sizes[name]))
+            at_vectors += cross_entropy(
+                *linear(weights, name, vectors), values[:, None] == np.arange(sizes[name])
+            )
     return gradient + vectors_back(at_vectors)

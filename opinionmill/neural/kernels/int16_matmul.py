@@ -7,11 +7,12 @@ Sums of integers are exact, so a row's result never depends on its batch.
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import binding
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from opinionmill.neural.kernels.simd import Vectors
 from opinionmill.system.compiled import compiled
 
 TILE_COLUMNS = 16
@@ -25,11 +26,11 @@ class Packed(NamedTuple):
     unit: np.float32  # what 1 stands for
 
 
-def packable(rows: int, columns: int) -> bool:
-    return rows % 2 == 0 and columns % TILE_COLUMNS == 0
-
-
 def pack(matrix: np.ndarray) -> Packed:
+    """Columns of zeros fill the last tile."""
+    if len(matrix) % 2:
+        raise ValueError("a matrix needs an even number of rows")
+    matrix = np.pad(matrix, [(0, 0), (0, -matrix.shape[1] % TILE_COLUMNS)])
     sizes = np.abs(matrix)
     # No entry may overflow 16 bits, nor any sum 32.
     unit = max(sizes.max() / 32000, sizes.sum(axis=0).max() * _INPUT_RANGE / 2e9, 1e-20)
@@ -38,9 +39,11 @@ def pack(matrix: np.ndarray) -> Packed:
 
 
 def affine(inputs: np.ndarray, matrix: Packed, bias: np.ndarray) -> np.ndarray:
-    outputs = np.empty((len(inputs), len(bias)), np.float32)
-    multiply(inputs, *matrix, bias, outputs)
-    return outputs
+    padded = np.zeros(len(matrix.tiles) * TILE_COLUMNS, np.float32)
+    padded[: len(bias)] = bias
+    outputs = np.empty((len(inputs), len(padded)), np.float32)
+    multiply(inputs, *matrix, padded, outputs)
+    return np.ascontiguousarray(outputs[:, : len(bias)])
 
 
 @compiled
@@ -83,57 +86,29 @@ def _tile(
     lines: Any,
     block: Any,
 ) -> tuple:
-    """One block of columns for a few rows, summed in vector registers. All arrays are contiguous.
-
-    It is spelt out in LLVM's portable vector operations, since no plain loop compiles to them.
-    """
-    if any(array.layout != "C" for array in (whole, tiles, units, bias, out)) or out.dtype != types.float32:
-        raise TypeError("the product needs contiguous float32 arrays")
+    """One block of columns for a few rows, summed in vector registers."""
+    arrays = (whole, tiles, units, bias, out)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        arrays = zip(signature.args[:5], arguments[:5], strict=True)
-        whole, tiles, units, bias, out = (
-            context.make_array(kind)(context, builder, each) for kind, each in arrays
-        )
-        first, line, lines, block = arguments[5:]
+        simd = Vectors(context, builder, TILE_COLUMNS)
+        whole, tiles, units, bias, out = simd.arrays(arrays, arguments)
+        first, line, lines, block = arguments[len(arrays) :]
         depth, width = (builder.extract_value(array.shape, 1) for array in (tiles, out))
-        index, word = ir.IntType(64), ir.IntType(32)
-        words, floats = ir.VectorType(word, TILE_COLUMNS), ir.VectorType(ir.FloatType(), TILE_COLUMNS)
-        halves, widened = (ir.VectorType(ir.IntType(bits), 2 * TILE_COLUMNS) for bits in (16, 32))
-
-        def place(row: Any, length: Any, column: Any) -> Any:
-            return builder.add(builder.mul(row, length), column)
-
-        def address(array: Any, kind: Any, words_in: Any) -> Any:
-            start = builder.bitcast(array.data, word.as_pointer())
-            return builder.bitcast(builder.gep(start, [words_in]), kind.as_pointer())
-
-        def load(array: Any, kind: Any, words_in: Any) -> Any:
-            return builder.load(address(array, kind, words_in), align=4)
-
-        def lanes(vector: Any, numbers: Any) -> Any:
-            return builder.shuffle_vector(vector, vector, words(list(numbers)))
-
-        def spread(array: Any, kind: Any, words_in: Any) -> Any:
-            one = builder.insert_element(words(None), load(array, word, words_in), word(0))
-            return builder.bitcast(lanes(one, [0] * TILE_COLUMNS), kind)
-
-        rows = [builder.add(line, index(row)) for row in range(TILE_ROWS)]
-        totals = {row: cgutils.alloca_once_value(builder, words(None)) for row in rows}
+        rows = [simd.place(line, 1, row) for row in range(TILE_ROWS)]
+        totals = {row: cgutils.alloca_once_value(builder, simd.words(None)) for row in rows}
         with cgutils.for_range(builder, depth) as loop:
-            entries = load(tiles, halves, builder.mul(place(block, depth, loop.index), index(TILE_COLUMNS)))
+            entries = simd.load(
+                tiles, simd.halves, simd.place(simd.place(block, depth, loop.index), TILE_COLUMNS)
+            )
             for row, total in totals.items():
-                pair = spread(whole, halves, place(row, depth, loop.index))
-                products = builder.mul(builder.sext(pair, widened), builder.sext(entries, widened))
-                paired = builder.add(
-                    *(lanes(products, range(start, 2 * TILE_COLUMNS, 2)) for start in (0, 1))
-                )
-                builder.store(builder.add(builder.load(total), paired), total)
-        across = builder.mul(block, index(TILE_COLUMNS))
+                pair = simd.broadcast(whole, simd.halves, simd.place(row, depth, loop.index))
+                builder.store(builder.add(builder.load(total), simd.dot_halves(pair, entries)), total)
+        across = simd.place(block, TILE_COLUMNS)
         for row, total in totals.items():
             with builder.if_then(builder.icmp_signed("<", row, lines), likely=True):
-                scaled = builder.fmul(builder.sitofp(builder.load(total), floats), spread(units, floats, row))
-                target = address(out, floats, place(builder.add(first, row), width, across))
-                builder.store(builder.fadd(scaled, load(bias, floats, across)), target, align=4)
+                sums = builder.sitofp(builder.load(total), simd.floats)
+                scaled = builder.fmul(sums, simd.broadcast(units, simd.floats, row))
+                target = simd.place(builder.add(first, row), width, across)
+                simd.store(builder.fadd(scaled, simd.load(bias, simd.floats, across)), out, target)
 
-    return types.void(whole, tiles, units, bias, out, *[types.int64] * 4), generate
+    return types.void(*arrays, *[types.int64] * 4), generate

@@ -16,7 +16,7 @@ class Adam:
         self._steps = 0
 
     def step(self, rate: float) -> None:
-        """Spend the gradients that the weights hold."""
+        """Apply one update from the gradients that the weights hold, and clear them."""
         weights = self._weights
         self._steps += 1
         rate *= (1 - _SQUARES_MOMENTUM**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)

@@ -7,13 +7,16 @@ import numpy as np
 
 from opinionmill.neural.heads import lattice
 from opinionmill.neural.heads.lattice import ASPECT, OPINION, SENTENCE, START, STOP, TAG_COUNT
+from opinionmill.neural.heads.negation import negated_starts
 from opinionmill.neural.heads.pairs import candidates
-from opinionmill.text.record import POLARITIES
+from opinionmill.text.record import KINDS, POLARITIES
 from opinionmill.text.tagged import ABSENT, Tagged
 from opinionmill.text.tokens import ranges
+from opinionmill.text.training_set import teaches_opinion_words, teaches_unnamed_aspects
 
 UNLINKED = len(POLARITIES)  # a pair's class where the two spans have nothing to do with each other
-DETAILS = (("category", ASPECT), ("orientation", OPINION), ("explicit", OPINION))
+DETAILS = (("category", ASPECT), ("orientation", OPINION), ("explicit", OPINION), ("kind", OPINION))
+_STRAY_NEGATIONS = 0.01  # of a seed's opinions; with more that leave their negation out, that is its style
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,17 +29,22 @@ class Scheme:
     unnamed_aspects: bool = True
     opinion_words: bool = True
     polarities: tuple[int, ...] = (0, 1, 2)
+    kind: bool = False
+    whole_negations: bool = True  # is a negation part of the opinion that it turns?
 
     @classmethod
     def of(cls, examples: Tagged) -> Self:
         triplets = examples.triplets
+        cut_off = negated_starts(examples.tokens, triplets) < triplets["opinion_start"]
         return cls(
             examples.categories,
             bool((triplets["orientation"] != ABSENT).any()),
             bool((triplets["explicit"] != ABSENT).any()),
-            bool((triplets["aspect_start"] == ABSENT).mean() >= 0.01),
-            bool((triplets["opinion_start"] != ABSENT).mean() >= 0.1),
+            teaches_unnamed_aspects(triplets),
+            teaches_opinion_words(triplets),
             tuple(np.unique(triplets["polarity"]).tolist()),
+            bool((triplets["kind"] != ABSENT).any()),
+            bool(cut_off.mean() < _STRAY_NEGATIONS),
         )
 
     @classmethod
@@ -45,7 +53,7 @@ class Scheme:
         polarities = tuple(polarity for polarity in range(UNLINKED) if polarity in settings["polarities"])
         if not polarities:
             raise ValueError("the model knows no polarity")
-        flags = ("orientation", "explicit", "unnamed_aspects", "opinion_words")
+        flags = ("orientation", "explicit", "unnamed_aspects", "opinion_words", "kind", "whole_negations")
         return cls(categories, polarities=polarities, **{flag: bool(settings[flag]) for flag in flags})
 
     def settings(self) -> dict:
@@ -53,7 +61,12 @@ class Scheme:
 
     def detail_sizes(self) -> dict[str, int]:
         """How many values each taught detail of a span can take."""
-        sizes = (len(self.categories), len(POLARITIES) * self.orientation, 2 * self.explicit)
+        sizes = (
+            len(self.categories),
+            len(POLARITIES) * self.orientation,
+            2 * self.explicit,
+            len(KINDS) * self.kind,
+        )
         return {name: size for (name, _), size in zip(DETAILS, sizes, strict=True) if size}
 
     def pairs(self, spans: np.ndarray) -> np.ndarray:
@@ -102,31 +115,33 @@ def _rows_of(owners: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.
     return ranges(starts, counts), np.repeat(np.arange(len(sentences), dtype=np.int32), counts)
 
 
+def joined(parts: list[Targets]) -> Targets:
+    """The parts' sentences, one after another."""
+    shifted, sentences, tokens = [], 0, 0
+    for part in parts:
+        spans = part.spans + np.array([sentences, tokens, tokens, 0], np.int32)
+        links = (part.links, part.link_sentences + sentences)
+        shifted.append((part.bounds[:-1] + tokens, part.tags, part.partial, spans, part.details, *links))
+        sentences, tokens = sentences + len(part.partial), tokens + int(part.bounds[-1])
+    bounds, tags, partial, spans, *rest = map(np.concatenate, zip(*shifted, strict=True))
+    return Targets(np.append(bounds, tokens), tags, partial, np.asfortranarray(spans), *rest)
+
+
 def labelled_targets(examples: Tagged, scheme: Scheme) -> Targets:
     """Certain targets. Where two spans overlap, the shorter one gets the tags, and both are paired."""
     bounds = examples.tokens.sentence_starts
-    details: dict[tuple[int, int, int, int], tuple[int, int, int]] = {}
+    details: dict[tuple[int, int, int, int], tuple[int, ...]] = {}
     polarities = {}
     partial = np.full(len(bounds) - 1, not scheme.opinion_words)
-    for (
-        sentence,
-        left,
-        right,
-        start,
-        end,
-        polarity,
-        category,
-        orientation,
-        explicit,
-        _,
-    ) in examples.triplets.tolist():
+    for triplet in examples.triplets.tolist():
+        sentence, left, right, start, end, polarity, category, orientation, explicit, kind, _ = triplet
         aspect = phrase = None
         if left != ABSENT:
             aspect = (sentence, left, right, ASPECT)
-            details[aspect] = (category, ABSENT, ABSENT)
+            details[aspect] = (category, ABSENT, ABSENT, ABSENT)
         if start != ABSENT and scheme.opinion_words:
             phrase = (sentence, start, end, OPINION)
-            details[phrase] = (ABSENT, orientation, explicit)
+            details[phrase] = (ABSENT, orientation, explicit, kind)
         partial[sentence] |= phrase is None
         polarities[aspect, phrase] = polarity
 

@@ -1,4 +1,4 @@
-"""Sentences as the frozen encoder sees them, kept on disk so that each is encoded once.
+"""Sentences as a frozen encoder sees them, kept on disk so that each is encoded once.
 
 The store is disposable. By default it is a nameless file that goes with its process. Processes on one
 machine share it where OPINIONMILL_ENCODINGS names a file.
@@ -8,41 +8,50 @@ import hashlib
 import os
 import sqlite3
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
 import numpy as np
 
-from opinionmill.neural.frontends.minilm import WIDTH, minilm
-from opinionmill.neural.frontends.pieces import word_pieces
 from opinionmill.text.tokens import Tokens
 
 STORE_VARIABLE = "OPINIONMILL_ENCODINGS"
-SCALE = 24  # of the int8 values
-_MOST_SENTENCES = 120_000  # about 2.5 GB; the oldest make way
+_MOST_SENTENCES = 120_000  # about 3 GB; the oldest make way
 
 
-def encodings(tokens: Tokens, sentences: np.ndarray) -> np.ndarray:
-    """A row of int8 for each token of those sentences."""
+def is_shared() -> bool:
+    return bool(os.environ.get(STORE_VARIABLE))
+
+
+def encodings(
+    encoder: str, tokens: Tokens, sentences: np.ndarray, encode: Callable[[list[int]], list[np.ndarray]]
+) -> bytes:
+    """The sentences' vectors, end to end. `encode` gives those of the ones that `encoder` has not seen."""
     store = _store(os.getpid(), threading.get_ident())
-    parts, fresh = [], []
-    for sentence in sentences.tolist():
-        key = hashlib.blake2b(" ".join(tokens.sentence_words(sentence)).encode(), digest_size=16).digest()
+    keys = [_key(encoder, tokens, sentence) for sentence in sentences.tolist()]
+    found, unseen = {}, {}
+    for key, sentence in zip(keys, sentences.tolist(), strict=True):
         if row := store.execute("SELECT vectors FROM encodings WHERE key = ?", (key,)).fetchone():
-            parts.append(row[0])
-            continue
-        pieces, firsts = word_pieces(minilm().tokenizer, tokens, sentence)
-        vectors = np.clip(np.rint(minilm().encode(pieces)[firsts] * SCALE), -127, 127)
-        parts.append(vectors.astype(np.int8).tobytes())
-        fresh.append((key, parts[-1]))
-    if fresh:
+            found[key] = row[0]
+        else:
+            unseen[key] = sentence
+    if unseen:
+        fresh = [(key, each.tobytes()) for key, each in zip(unseen, encode([*unseen.values()]), strict=True)]
+        found.update(fresh)
         with suppress(sqlite3.OperationalError), store:  # a full disk costs only time
             store.executemany("INSERT OR IGNORE INTO encodings VALUES (?, ?)", fresh)
             store.execute(
                 "DELETE FROM encodings WHERE rowid <= (SELECT max(rowid) FROM encodings) - ?",
                 (_MOST_SENTENCES,),
             )
-    return np.frombuffer(b"".join(parts), np.int8).reshape(-1, WIDTH)
+    return b"".join(found[key] for key in keys)
+
+
+def _key(encoder: str, tokens: Tokens, sentence: int) -> bytes:
+    cases = tokens.cases[tokens.sentence_starts[sentence] : tokens.sentence_starts[sentence + 1]]
+    words = " ".join([encoder, *tokens.sentence_words(sentence)])
+    return hashlib.blake2b(words.encode() + cases.tobytes(), digest_size=16).digest()
 
 
 @cache

@@ -1,6 +1,8 @@
 """Our tokens as a pretrained encoder's word pieces."""
 
 import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -10,6 +12,16 @@ from opinionmill.text.tokens import Tokens
 
 _GLUED = frozenset({"n't", "'s", "'m", "'d", "'re", "'ve", "'ll", "..", "!!", "??", *".,!?:;)%"})
 MOST_PIECES = 512  # a sentence has at most 100 tokens, so only gibberish comes near
+
+
+def load_tokenizer(path: Path) -> Tokenizer:
+    return unpadded(Tokenizer.from_file(str(path)))
+
+
+def unpadded(tokenizer: Tokenizer) -> Tokenizer:
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MOST_PIECES)
+    return tokenizer
 
 
 def spelt_out(word: str) -> str:
@@ -34,3 +46,16 @@ def word_pieces(tokenizer: Tokenizer, tokens: Tokens, sentence: int) -> tuple[li
     encoding = tokenizer.encode(text)
     ends = np.maximum.accumulate([end for _, end in encoding.offsets])
     return encoding.ids, np.minimum(ends.searchsorted(anchors, "right"), len(ends) - 1)
+
+
+def joined_pieces(
+    tokenizer: Tokenizer, tokens: Tokens, sentences: Iterable[int]
+) -> tuple[list[list[int]], np.ndarray]:
+    """Each sentence's pieces, and the place of each token's first one when they are laid end to end."""
+    sequences, firsts, start = [], [], 0
+    for sentence in sentences:
+        pieces, places = word_pieces(tokenizer, tokens, sentence)
+        sequences.append(pieces)
+        firsts.append(start + places)
+        start += len(pieces)
+    return sequences, np.concatenate(firsts)

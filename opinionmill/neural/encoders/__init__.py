@@ -1,0 +1,1 @@
+"""Public pretrained encoders: their files, their word pieces and their forward passes."""
