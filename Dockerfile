@@ -12,5 +12,5 @@ RUN pip install --no-cache-dir -c /src/constraints.txt "/src${EXTRAS}" \
 
 USER mill
 WORKDIR /home/mill
-ENV NUMBA_CACHE_DIR=/home/mill/.cache/numba PYTHONUNBUFFERED=1
+ENV NUMBA_CACHE_DIR=/home/mill/.cache/numba XDG_STATE_HOME=/home/mill/.cache/state PYTHONUNBUFFERED=1
 CMD ["opinionmill", "--help"]

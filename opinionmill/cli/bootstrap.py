@@ -1,21 +1,19 @@
 """The commands that see a run through: bootstrap, resume and demo."""
 
 import shlex
-import signal
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from opinionmill.cli.following import see_through
 from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
-from opinionmill.cli.runs import output_option, run_argument, say, show_conclusion
+from opinionmill.cli.runs import check_run_output, output_option, run_argument, say
 
 if TYPE_CHECKING:
-    from opinionmill.runs.client import Client
-    from opinionmill.storage.runs import Run
     from opinionmill.text.record import Span
 
 _SAMPLE = Path(__file__).parents[1] / "sample"
@@ -101,8 +99,8 @@ def resume(run: int | None, output: Path | None, force: bool, **options: Any) ->
     from opinionmill.runs.client import Client
 
     with Client() as client:
-        _check_model_name(output, client.destination(client.status(run).run).path, [], force)
-        _see_through(client, client.reopen(run), output, **options)
+        check_run_output(client, client.status(run).run, output, force)
+        see_through(client, client.reopen(run), output, **options)
 
 
 @click.command()
@@ -166,7 +164,7 @@ def _start(
         show_account(account)
         run = client.submit(intake)
         client.destination(run).choose(None, default)
-        return _see_through(client, run, output, processes=processes, detach=detach, flower=flower)
+        return see_through(client, run, output, processes=processes, detach=detach, flower=flower)
 
 
 def _check_model_name(typed: Path | None, default: Path, inputs: list[Path], force: bool) -> None:
@@ -175,49 +173,3 @@ def _check_model_name(typed: Path | None, default: Path, inputs: list[Path], for
     from opinionmill.system.overwriting import MODEL
 
     check_output(typed or default, inputs, MODEL if typed else None, force=force)
-
-
-def _see_through(
-    client: "Client", run: "Run", output: Path | None, *, processes: int | None, detach: bool, flower: bool
-) -> Path:
-    from opinionmill.cli.narration import commentary, introduction
-    from opinionmill.errors import OpinionmillError
-    from opinionmill.storage.runs import DONE
-
-    destination = client.destination(run)
-    destination.choose(output)
-    say(introduction(client.status(run.id)), err=True)
-    if client.cluster and processes:
-        say(["--processes does nothing on a cluster: start more with `opinionmill worker`."], err=True)
-    if detach and run.state != DONE:
-        client.detach(run, processes=processes, flower=flower)
-        say(_detached(client, run, destination.path, flower))
-        return destination.path
-    for number in {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}:  # Windows has no SIGHUP
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
-    kept = f"Finished work is kept. To go on: opinionmill resume {run.id}"
-    try:
-        with commentary() as follower:
-            on_flower = (lambda address: say([f"Flower: {address}"], err=True)) if flower else None
-            status = client.follow(run, follower, processes=processes, on_flower=on_flower)
-        show_conclusion(client, status)
-        output = destination.write(client.model(run.id))
-    except KeyboardInterrupt:
-        say([f"Run {run.id} is interrupted. {kept}"], err=True)
-        raise SystemExit(130) from None
-    except OpinionmillError as error:
-        raise click.ClickException(f"{error}\n{kept}") from error
-    say([f"Wrote {output}."])
-    return output
-
-
-def _detached(client: "Client", run: "Run", output: Path, flower: bool) -> Iterable[str]:
-    if client.cluster:
-        yield f"Run {run.id} is with the cluster. At its end, `opinionmill pull {run.id}` writes {output}."
-    else:
-        yield f"Run {run.id} goes on in the background, and will write {output}."
-    yield f"See it with `opinionmill status {run.id}`; stop it with `opinionmill cancel {run.id}`."
-    if flower:
-        address = None if client.cluster else client.folder(run).noted("flower")
-        yield f"Flower: {address or 'start it with `opinionmill flower`.'}"

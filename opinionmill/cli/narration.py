@@ -18,6 +18,7 @@ from rich.progress import (
 
 from opinionmill.master import recipe
 from opinionmill.master.plan import Plan, family
+from opinionmill.master.tagging_run import tagging_plan
 from opinionmill.runs.status import Status
 from opinionmill.storage import runs
 from opinionmill.text.printing import printable
@@ -45,6 +46,10 @@ def method(plan: Plan) -> str:
 
 
 def introduction(status: Status) -> list[str]:
+    if status.run.kind == runs.TAG:
+        tagging = tagging_plan(status.run)
+        size = f"{tagging.rows:,} rows in {tagging.shards} shard{'s' * (tagging.shards != 1)}"
+        return [f"Run {status.run.id}: tag {size} with {family(tagging.learner)}."]
     plan = status.plan
     seed = f"Seed: {plan.seed_size:,} texts" + ("" if plan.labelled else ", labelled by machine")
     if plan.held_out:
@@ -77,6 +82,8 @@ def round_lines(status: Status) -> list[str]:
 
 def activity(status: Status) -> str:
     run = status.run
+    if run.kind == runs.TAG:
+        return "tagging"
     return {
         "train": f"round {run.round}: training the workers",
         "tag": f"round {run.round}: tagging the pool",

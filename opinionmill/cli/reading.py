@@ -70,7 +70,7 @@ def show_columns(reviews: "Reviews") -> None:
         click.echo(f"Not read, as no part of a review: {', '.join(map(repr, aside[:20]))}", err=True)
 
 
-def show_account(account: "Account") -> None:
+def show_account(account: "Account", *, err: bool = True) -> None:
     line = (
         f"Rows: {account.read:,} read, {account.empty:,} empty, "
         f"{account.duplicate:,} duplicate, {account.not_english:,} not English"
@@ -81,4 +81,4 @@ def show_account(account: "Account") -> None:
         line += (
             f", {account.no_opinion:,} with no opinion, {account.used - account.no_opinion:,} with opinions"
         )
-    click.echo(f"{line}.", err=True)
+    click.echo(f"{line}.", err=err)

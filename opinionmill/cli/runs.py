@@ -9,31 +9,33 @@ from typing import TYPE_CHECKING
 import click
 
 from opinionmill.cli.options import force_option
+from opinionmill.cli.reading import show_account
 
 if TYPE_CHECKING:
     from opinionmill.runs.client import Client
     from opinionmill.runs.status import Status
+    from opinionmill.storage.runs import Run
 
 RUN = click.IntRange(1, 2**31 - 1)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 run_argument = click.argument("run", type=RUN, required=False)
-output_option = click.option("-o", "--output", type=_FILE, help="The model file.  [default: run-NUMBER.mill]")
+output_option = click.option(
+    "-o", "--output", type=_FILE, help="The model, or the records.  [default: run-NUMBER.mill or .jsonl]"
+)
 
 
 @click.command()
 def runs() -> None:
     """List the runs."""
-    from opinionmill.cli.narration import method
-    from opinionmill.master.plan import Plan
     from opinionmill.runs.client import Client
 
     with Client() as client:
         found = client.all_runs()
     lines = [f"{'run':>4}  {'started':16}  {'state':11}  {'round':>5}  {'pool':>9}  method"]
     for run in found:
-        plan, started = Plan.stored(run.plan), datetime.fromtimestamp(run.started)
+        (size, work), started = _size_and_method(run), datetime.fromtimestamp(run.started)
         where = f"{run.id:4}  {started:%Y-%m-%d %H:%M}  {run.state:11}  {run.round:5}"
-        lines.append(f"{where}  {plan.pool_size:9,}  {method(plan)}")
+        lines.append(f"{where}  {size:9,}  {work}")
     say(lines if found else ["There are no runs yet."])
 
 
@@ -46,19 +48,25 @@ def status(run: int | None, curve: Path | None, as_json: bool, force: bool) -> N
     """Show how a run, by default the latest, is going or went."""
     import orjson
 
+    from opinionmill.master.tagging_run import tagging_plan
     from opinionmill.runs.client import Client
+    from opinionmill.storage.runs import TAG
 
     with Client() as client:
         found = client.status(run)
+        if curve and found.run.kind == TAG:
+            raise click.ClickException(f"Run {found.run.id} tags a file, so it has no learning curve.")
         if as_json:
             facts = {
                 "run": found.run.id,
+                "kind": found.run.kind,
                 "state": found.run.state,
                 "phase": found.run.phase,
                 **found.run.outcome,
             }
             facts |= {"progress": found.progress, "error": found.run.error, "trouble": found.trouble}
-            facts |= {"plan": asdict(found.plan), "rounds": found.rounds, "processes": found.processes}
+            plan = tagging_plan(found.run) if found.run.kind == TAG else found.plan
+            facts |= {"plan": asdict(plan), "rounds": found.rounds, "processes": found.processes}
             click.echo(orjson.dumps(facts))
         else:
             _show(client, found)
@@ -74,11 +82,16 @@ def status(run: int | None, curve: Path | None, as_json: bool, force: bool) -> N
 @output_option
 @force_option
 def pull(run: int | None, output: Path | None, force: bool) -> None:
-    """Write a finished run's model to a file."""
+    """Write a finished run's model, or its records, to a file."""
     from opinionmill.runs.client import Client
+    from opinionmill.storage.runs import TAG
 
     with Client() as client:
         found = client.status(run).run
+        if found.kind == TAG:
+            check_run_output(client, found, output, force)
+            write_records_of(client, found, output, force=force)
+            return
         model = client.model(found.id)
         if output:
             model.save(output, force=force)
@@ -101,7 +114,7 @@ def cancel(run: int | None) -> None:
 @click.command()
 @click.argument("numbers", type=RUN, nargs=-1, required=True, metavar="RUN...")
 def delete(numbers: tuple[int, ...]) -> None:
-    """Remove runs, with their stored texts and models. Model files stay."""
+    """Remove runs, with their stored texts and models. The files that they wrote stay."""
     from opinionmill.runs.client import Client
 
     with Client() as client:
@@ -117,17 +130,64 @@ def say(lines: Iterable[str], *, err: bool = False) -> None:
         click.echo(printable(line), err=err)
 
 
+def check_run_output(client: "Client", run: "Run", typed: Path | None, force: bool) -> None:
+    """A name that was not typed replaces nothing, so only its folder matters."""
+    from opinionmill.formats.output.writing import check_output
+    from opinionmill.storage.runs import TAG
+    from opinionmill.system.overwriting import MODEL, RECORDS
+
+    kind = RECORDS if run.kind == TAG else MODEL
+    check_output(typed or client.destination(run).path, [], kind if typed else None, force=force)
+
+
+def write_records_of(client: "Client", run: "Run", output: Path | None, *, force: bool = False) -> Path:
+    """Write a finished tagging run's records, by default to its destination. Returns the name."""
+    from opinionmill.formats.output.writing import is_standard_output, write_lines
+    from opinionmill.runs.queued_tagging import stored_account, stored_lines
+
+    lines = stored_lines(client, run)
+    if output is None:
+        output = client.destination(run).write_records(lines)
+    else:
+        write_lines(lines, None if is_standard_output(output) else output, force=force)
+    show_account(stored_account(run))
+    say([] if is_standard_output(output) else [f"Wrote {output}."], err=True)
+    say([f"Run {run.id} keeps a copy of the records until `opinionmill delete {run.id}`."], err=True)
+    return output
+
+
 def show_conclusion(client: "Client", found: "Status") -> None:
     from opinionmill.cli.narration import conclusion
+    from opinionmill.runs.queued_tagging import stored_account
+    from opinionmill.storage.runs import TAG
 
-    say(conclusion(found, client.vocabulary(found.run)))
+    if found.run.kind == TAG:
+        show_account(stored_account(found.run), err=False)
+    else:
+        say(conclusion(found, client.vocabulary(found.run)))
+
+
+def _size_and_method(run: "Run") -> tuple[int, str]:
+    from opinionmill.cli.narration import method
+    from opinionmill.master.plan import Plan, family
+    from opinionmill.master.tagging_run import tagging_plan
+    from opinionmill.storage.runs import TAG
+
+    if run.kind == TAG:
+        tagging = tagging_plan(run)
+        return tagging.rows, f"tag with {family(tagging.learner)}"
+    plan = Plan.stored(run.plan)
+    return plan.pool_size, method(plan)
 
 
 def _show(client: "Client", found: "Status") -> None:
     from opinionmill.cli.narration import activity, introduction, round_lines
-    from opinionmill.storage.runs import DONE, RUNNING
+    from opinionmill.storage.runs import DONE, READING, RUNNING
 
     run = found.run
+    if run.state == READING:
+        say([f"Run {run.id} is storing its input. If that command was killed: opinionmill delete {run.id}"])
+        return
     say([*introduction(found), *round_lines(found)])
     if run.state == DONE:
         show_conclusion(client, found)

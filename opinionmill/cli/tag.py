@@ -1,4 +1,4 @@
-"""The commands that need no run: tag, train and evaluate."""
+"""The commands tag, train and evaluate."""
 
 import gc
 import os
@@ -12,6 +12,7 @@ import click
 
 from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
+from opinionmill.cli.tag_queue import tag_on_queue
 
 if TYPE_CHECKING:
     from opinionmill.model.score import Score
@@ -30,6 +31,9 @@ model_option = click.option("--model", type=FILE, help="A .mill file.  [default:
 @click.option(
     "--model-name", metavar="NAME", help='The reviewed model ("G3"): pass over sentences about others.'
 )
+@click.option("--queue", is_flag=True, help="Tag as a run that can be resumed, here or on a cluster.")
+@click.option("--detach", is_flag=True, help="With --queue: return once the rows are stored.")
+@click.option("--flower", is_flag=True, help="With --queue: show the tasks in a browser.")
 @force_option
 @reading_options("text", "title", "id")
 def tag(
@@ -38,6 +42,9 @@ def tag(
     output: Path | None,
     reading: dict[str, Any],
     force: bool,
+    queue: bool,
+    detach: bool,
+    flower: bool,
     **options: Any,
 ) -> None:
     """Find the opinions in reviews: a record for every row.
@@ -45,8 +52,11 @@ def tag(
     FILES are CSV, TSV, xlsx, JSON, JSON Lines, Parquet or text, or folders of them; - is standard input.
     With no -o, a terminal gets highlighted text and a pipe gets JSON Lines.
     """
+    if (detach or flower) and not queue:
+        raise click.UsageError("--detach and --flower need --queue.")
     gc.set_threshold(200_000)  # imports and records leave no cycles, and looking for some is slow
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin; jobs are processes
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")  # idle threads would spin; jobs are processes
     from opinionmill.formats.output.writing import check_output, is_standard_output, write_lines
     from opinionmill.formats.reviews.accounting import Account
     from opinionmill.formats.reviews.sources import read_reviews
@@ -58,6 +68,9 @@ def tag(
     check_output(output, [*reviews.paths, model], RECORDS, force=force)
     show_columns(reviews)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
+    if queue:
+        tag_on_queue(reviews, load(model), output, detach=detach, flower=flower, **options)
+        return
     write_lines(tagged_lines(reviews, load(model), account, **options), output, force=force)
     show_account(account)
     if not is_standard_output(output):

@@ -111,6 +111,9 @@ class Desk:
                 self.report_trouble(f"The disk of {me} is full.")
                 write(jobs.give_back, job.id, me)
                 return "given back: the disk is full"
+            if not self.database.read(jobs.wanted, job.id):  # its input may be gone for that reason
+                write(jobs.give_back, job.id, me)
+                return "skipped: no longer needed"
             cause = str(error) if isinstance(error, OpinionmillError) else f"{type(error).__name__}: {error}"
             cause = without_passwords(cause.encode(errors="replace").decode().replace("\0", ""))[:2000]
             log.exception("%s failed", job.name)

@@ -14,18 +14,19 @@ from opinionmill.cluster import dashboard
 from opinionmill.cluster.supervisor import Supervisor, own_command
 from opinionmill.errors import OutageError, UnavailableError
 from opinionmill.storage.live import Live
+from opinionmill.storage.runs import BOOTSTRAP
 from opinionmill.storage.settings import BROKER_URL, DATABASE_URL
 from opinionmill.system.downloads import conda_package
 from opinionmill.system.processes import usable_cores
 
-_MOST_DEFAULT_PROCESSES = 4
+_MOST_DEFAULT_PROCESSES = 4  # for bootstrapping
 _LONGEST_SOCKET_FOLDER = 60  # bytes; a socket's whole path may have about 100
 _START_SECONDS = 60
 _ENCODINGS = "OPINIONMILL_ENCODINGS"
 
 
-def default_processes() -> int:
-    return min(usable_cores(), _MOST_DEFAULT_PROCESSES)
+def default_processes(kind: str = BOOTSTRAP) -> int:
+    return min(usable_cores(), _MOST_DEFAULT_PROCESSES) if kind == BOOTSTRAP else usable_cores()
 
 
 def broker_program() -> str:

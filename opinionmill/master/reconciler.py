@@ -17,6 +17,7 @@ from opinionmill.cluster.eligibility import obstacle
 from opinionmill.cluster.service import BROKER_ERRORS, Service
 from opinionmill.errors import OpinionmillError, OutageError
 from opinionmill.master.steps import next_step
+from opinionmill.master.tagging_run import advance_tagging
 from opinionmill.storage import contents, jobs, runs
 from opinionmill.storage.database import Database
 from opinionmill.storage.live import Presence
@@ -80,6 +81,10 @@ class Reconciler:
                     raise
                 except OpinionmillError as error:  # one damaged run must not hold up the others
                     self._database.write(runs.stop, run.id, runs.FAILED, str(error))
+                except Exception as error:
+                    log.exception("The master's look at run %d failed", run.id)
+                    cause = f"The master met an error: {type(error).__name__}: {error}"
+                    self._database.write(runs.stop, run.id, runs.FAILED, cause)
         self._timers.end_look()
         self._send(waiting)
 
@@ -87,7 +92,7 @@ class Reconciler:
         """Mend one run, and return its jobs that wait for a process that exists."""
         read, write = self._database.read, self._database.write
         if not read(jobs.any_unfinished, run):
-            write(advance, run)
+            write(advance_tagging if run.kind == runs.TAG else advance, run)
             run = read(runs.find, run.id)
         current = read(jobs.of_run, run.id, run.step)
         processes = self._live.processes()

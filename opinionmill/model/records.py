@@ -7,7 +7,8 @@ from typing import Any
 from opinionmill.errors import InputError
 from opinionmill.formats.columns.roles import Asked
 from opinionmill.formats.reviews.inputs import GIVEN, as_given_text, is_file_name, is_frame, is_text
-from opinionmill.formats.reviews.sources import Batch, read_reviews
+from opinionmill.formats.reviews.parts import settled
+from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
 from opinionmill.text.language import set_language
 from opinionmill.text.record import Opinion, Record
@@ -33,21 +34,28 @@ def numbered_records(find: Finder, source: Any, columns: Asked | None) -> Iterat
         if all(map(is_text, top)):
             return enumerate(_text_records(find, chain(top, items)), 1)
         source = chain(top, items) if isinstance(source, Iterator) else source
-    batches = read_reviews(source, columns).batches()
-    return (pair for batch in batches for pair in zip(batch.rows, batch_records(find, batch), strict=True))
+    return (
+        pair
+        for batch in read_reviews(source, columns).batches()
+        for pair in zip(batch.rows, add_opinions(find, batch.records()), strict=True)
+    )
 
 
-def batch_records(find: Finder, batch: Batch) -> list[Record]:
-    """A row's language is that of its text, or with none that of its title."""
-    texts, size = batch.column("text"), len(batch.rows)
-    titles = batch.column("title") if "title" in batch.columns else []
-    found, languages = find(texts + titles)
-    records = batch.records(found[:size], found[size:] or [[]] * size)
-    for place, record in enumerate(records):
-        if texts[place].strip():
-            set_language(record, languages[place])
-        elif titles and titles[place].strip():
-            set_language(record, languages[size + place])
+def add_opinions(find: Finder, records: list[Record]) -> list[Record]:
+    """Fill in untagged records. A row's language is that of its text, or with none that of its title."""
+    titles = [record["title"]["text"] for record in records if "title" in record]
+    found, languages = find([record["text"] for record in records] + titles)
+    title_place = len(records)
+    for record, opinions, language in zip(records, found, languages, strict=False):
+        text = record["text"]
+        record["opinions"] = settled(opinions, text, record["parts"]) if "parts" in record else opinions
+        if "title" in record:
+            record["title"]["opinions"] = found[title_place]
+            if not text.strip():
+                text, language = record["title"]["text"], languages[title_place]
+            title_place += 1
+        if text.strip():
+            set_language(record, language)
     return records
 
 

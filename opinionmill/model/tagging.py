@@ -1,7 +1,13 @@
-"""Tagging a whole file: a record for every row, and an account of them."""
+"""Tagging a whole file in batches: a record for every row, and an account of them.
+
+`tag` and `tag --queue` tag the same batches with the same function, so they write the same bytes.
+"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +16,21 @@ from opinionmill.formats.reviews.accounting import Account, Fate, blank_rows, ro
 from opinionmill.formats.reviews.sources import Batch, Reviews
 from opinionmill.model.model import Model
 from opinionmill.model.parallel import map_with_model
-from opinionmill.model.records import batch_records
+from opinionmill.model.records import add_opinions
+from opinionmill.text.record import Record
+
+# Characters in a batch, for the learners that would take minutes over a reader's batch.
+SMALL_BATCHES = {"encoder": 50_000, "teacher": 8_000, "transformer": 8_000}
+
+
+class TaggedBatch(NamedTuple):
+    lines: bytes  # the records, as JSON Lines
+    foreign: np.ndarray  # for each row, whether it is not English
+    no_opinion: np.ndarray
+
+    def count_in(self, account: Account, blank: np.ndarray, repeated: np.ndarray) -> None:
+        used = account.count(row_fates(blank, repeated, self.foreign)) == Fate.USED
+        account.no_opinion = (account.no_opinion or 0) + int(np.count_nonzero(self.no_opinion & used))
 
 
 def tagged_lines(
@@ -21,22 +41,35 @@ def tagged_lines(
     jobs: int | None = None,
     model_name: str | None = None,
 ) -> Iterator[bytes]:
-    """Records in input order, as `formats.writing.write_lines` takes them."""
+    """Records in input order, as `write_lines` takes them."""
     account.no_opinion = 0
     work = partial(_tag_batch, model_name=model_name)
-    for batch, (lines, blank, foreign, silent) in map_with_model(work, model, reviews.batches(), jobs):
-        fates = account.count(row_fates(blank, account.repeated(batch, reviews), foreign))
-        account.no_opinion += int(np.count_nonzero(silent & (fates == Fate.USED)))
-        yield lines
+    for batch, (tagged, blank) in map_with_model(work, model, batches_for(model, reviews), jobs):
+        tagged.count_in(account, blank, account.repeated(batch, reviews))
+        yield tagged.lines
 
 
-def _tag_batch(
-    model: Model, batch: Batch, model_name: str | None
-) -> tuple[bytes, np.ndarray, np.ndarray, np.ndarray]:
-    """The records, and for each row whether it is blank, not English, and without an opinion."""
-    records = batch_records(partial(model.find, model_name=model_name), batch)
-    foreign = np.array(["skipped" in record for record in records])
-    silent = np.array(
-        [not (one["opinions"] or ("title" in one and one["title"]["opinions"])) for one in records]
-    )
-    return json_lines(records), blank_rows(batch), foreign, silent
+def batches_for(model: Model, reviews: Reviews) -> Iterator[Batch]:
+    """The reader's batches, split for a slow model so that processes can share a small file."""
+    most = SMALL_BATCHES.get(model.name.partition(":")[0])
+    for batch in reviews.batches():
+        if most is None:
+            yield batch
+            continue
+        parts = np.cumsum([len(text) + 1 for text in batch.column("text")]) // most
+        starts = np.flatnonzero(np.diff(parts, prepend=-1)).tolist()
+        for start, stop in pairwise([*starts, len(parts)]):
+            rows, cells = batch.rows[start:stop], batch.cells[start:stop]
+            yield replace(batch, rows=rows, cells=cells, first_ordinal=batch.first_ordinal + start)
+
+
+def tag_records(model: Model, records: list[Record], model_name: str | None) -> TaggedBatch:
+    """`records` are those of `Batch.records`."""
+    add_opinions(partial(model.find, model_name=model_name), records)
+    foreign = ["skipped" in record for record in records]
+    no_opinion = [not (one["opinions"] or ("title" in one and one["title"]["opinions"])) for one in records]
+    return TaggedBatch(json_lines(records), np.array(foreign), np.array(no_opinion))
+
+
+def _tag_batch(model: Model, batch: Batch, model_name: str | None) -> tuple[TaggedBatch, np.ndarray]:
+    return tag_records(model, batch.records(), model_name), blank_rows(batch)

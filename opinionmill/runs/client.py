@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 from typing import Self
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from opinionmill import __version__
 from opinionmill.cluster import local
@@ -62,17 +62,28 @@ class Client:
                 learner_class(name)
             elif not self.cluster or name == plan.final:
                 raise UnavailableError(f'{family(name)} needs its extra: pip install ".[{family(name)}]"')
+        self.check_broker()
+
+    def check_broker(self) -> None:
         if self.cluster:
             self._live(self.cluster.broker_url).processes()
         else:
             local.broker_program()
 
     def submit(self, intake: Intake) -> runs.Run:
+        return self.submitted(self.database.write(store, self.new_token(), intake))
+
+    def new_token(self) -> UUID:
+        """The token for a new run. This process becomes the host of a local one."""
         token = uuid4()
         if not self.cluster:
             self._folders[token] = RunFolder(token)
             self._folders[token].take()
-        run = self.database.read(runs.find, self.database.write(store, token, intake))
+        return token
+
+    def submitted(self, run_id: int) -> runs.Run:
+        """A run that has just been stored. A cluster's master is told of it."""
+        run = self.database.read(runs.find, run_id)
         if self.cluster:
             self._live(self.cluster.broker_url).wake_master()
         return run
@@ -104,11 +115,18 @@ class Client:
         run = status.run
         if run.state in {runs.RUNNING, runs.DONE}:
             return run
+        if run.state == runs.READING:
+            raise RunError(
+                f"Run {run.id} does not have all of its input. If its command was killed, delete it."
+            )
         if run.version != __version__:
             raise RunError(
                 f"Run {run.id} was started by opinionmill {run.version}, and only that can finish it."
             )
-        self.check_can_run(status.plan)
+        if run.kind == runs.TAG:
+            self.check_broker()
+        else:
+            self.check_can_run(status.plan)
         hosting = not self.cluster and self.folder(run).take()
         self.database.write(jobs.forgive, run.id, take_back=hosting)
         self.database.write(runs.reopen, run.id)
@@ -139,7 +157,7 @@ class Client:
         return status
 
     def detach(self, run: runs.Run, *, processes: int | None = None, flower: bool = False) -> None:
-        """Hand a local run to a process with no terminal, which writes the model at the end."""
+        """Hand a local run to a process with no terminal, which writes its file at the end."""
         folder = self.folder(run)
         if self.cluster or not folder.hosted_here:
             return
@@ -172,7 +190,7 @@ class Client:
     def model(self, run_id: int | None = None) -> Model:
         """The model that a finished run ships. The same inputs give the same bytes."""
         status = self.status(run_id)
-        run = status.run
+        run, _ = status.run, status.plan  # a tagging run raises
         if run.state != runs.DONE:
             raise RunError(f"Run {run.id} has no model yet: its state is {run.state}.")
         data = self.database.read(contents.get_model, run.id, str(run.outcome.get("model")))
@@ -194,7 +212,7 @@ class Client:
         return self.database.read(contents.get_vocabulary, run.id)
 
     def destination(self, run: runs.Run) -> Destination:
-        return Destination(run.id, self.folder(run))
+        return Destination(run.id, self.folder(run), ".jsonl" if run.kind == runs.TAG else ".mill")
 
     def _as_it_is(self, run: runs.Run) -> runs.Run:
         """A local run whose host was killed could not record that."""
@@ -222,7 +240,7 @@ class Client:
                 folder.note("flower", address := local.start_flower(supervisor, run.id))
                 on_flower(address)
             if supervisor and folder.hosted_here:
-                local.start_processes(supervisor, run.id, processes or local.default_processes())
+                local.start_processes(supervisor, run.id, processes or local.default_processes(run.kind))
                 folder.note("broker", url)
             yield supervisor
 

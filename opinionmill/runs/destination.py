@@ -1,17 +1,18 @@
-"""Where a run's model is written. It replaces only the file that was there when the user typed its name."""
+"""Where a run's file is written. It replaces only the one that was there when the user typed its name."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
+from opinionmill.formats.output.writing import write_lines
 from opinionmill.model.model import Model
 from opinionmill.storage.run_folder import RunFolder
 
 
 class Destination:
-    def __init__(self, run_id: int, folder: RunFolder) -> None:
-        self._default, self._folder = Path(f"run-{run_id}.mill"), folder
+    def __init__(self, run_id: int, folder: RunFolder, suffix: str = ".mill") -> None:
+        self._default, self._folder = Path(f"run-{run_id}{suffix}"), folder
 
     @property
     def path(self) -> Path:
@@ -27,18 +28,29 @@ class Destination:
 
     def write(self, model: Model) -> Path:
         """Save under `path` or, where another file has that name, under the first free numbered one."""
-        own = hashlib.sha256(model.to_bytes()).hexdigest()
-        path = self.path
-        if _checksum(path) not in (None, self._folder.noted("replaces")):
-            path = next(each for each in _numbered(path) if _checksum(each) in (None, own))
+        path = self._free_path(hashlib.sha256(model.to_bytes()).hexdigest())
         model.save(path, force=True)
         self._folder.note("replaces", "")
         return path
 
+    def write_records(self, lines: Iterable[bytes]) -> Path:
+        """As `write`. The run's own earlier file is replaced if it is unchanged."""
+        path = self._free_path(self._folder.noted("wrote"))
+        write_lines(lines, path, force=path.exists())
+        self._folder.note("replaces", "")
+        self._folder.note("wrote", _checksum(path) or "")
+        return path
+
+    def _free_path(self, own_checksum: str | None) -> Path:
+        if _checksum(self.path) in (None, self._folder.noted("replaces")):
+            return self.path
+        return next(each for each in _numbered(self.path) if _checksum(each) in (None, own_checksum))
+
 
 def _numbered(path: Path) -> Iterator[Path]:
     yield path
-    yield from (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    suffix = "".join(path.suffixes[-2:]) if path.suffix.lower() == ".gz" else path.suffix
+    yield from (path.with_name(f"{path.name.removesuffix(suffix)}-{number}{suffix}") for number in count(2))
 
 
 def _checksum(path: Path) -> str | None:

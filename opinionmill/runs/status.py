@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from opinionmill.cluster.app import MASTER_QUEUE
 from opinionmill.cluster.eligibility import obstacle
+from opinionmill.errors import RunError
 from opinionmill.master.plan import Plan
 from opinionmill.model.score import Comparison
 from opinionmill.storage import jobs, runs
@@ -21,12 +22,18 @@ class Status:
     """`jobs` are those of the present step. `trouble` says what holds the run up, if anything does."""
 
     run: runs.Run
-    plan: Plan
     rounds: list[runs.Round]
     jobs: list[jobs.Job]
     comparison: Comparison | None
     processes: Sequence[Presence] = ()
     trouble: str | None = None
+
+    @property
+    def plan(self) -> Plan:
+        """Only a bootstrapping run has one."""
+        if self.run.kind != runs.BOOTSTRAP:
+            raise RunError(f"Run {self.run.id} tags a file, so it has no rounds and makes no model.")
+        return Plan.stored(self.run.plan)
 
     @property
     def progress(self) -> float:
@@ -40,7 +47,7 @@ def stored_status(connection: sa.Connection, run_id: int | None) -> Status:
     run = runs.find(connection, run_id)
     comparison = checked(Comparison, run.outcome["comparison"]) if "comparison" in run.outcome else None
     current = jobs.of_run(connection, run.id, run.step)
-    return Status(run, Plan.stored(run.plan), runs.history(connection, run.id), current, comparison)
+    return Status(run, runs.history(connection, run.id), current, comparison)
 
 
 def missing_master(status: Status) -> str | None:

@@ -170,4 +170,5 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA auto_vacuum=FULL")  # so that deleting a run gives its space back
     for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "trusted_schema=OFF"):
         connection.execute(f"PRAGMA {pragma}")
+    connection.execute("PRAGMA secure_delete=FAST")  # no deleted text stays in a page that is still used
     connection.execute(f"PRAGMA journal_size_limit={64 << 20}")

@@ -11,9 +11,9 @@ from filelock import FileLock, Timeout
 from opinionmill.storage.settings import private_folder
 from opinionmill.system.atomic import replacing
 
-# Where the model was asked for, and the checksum of the file that it may replace; and, while the run is
-# hosted, the addresses of its broker and Flower.
-Note = Literal["output", "replaces", "broker", "flower"]
+# The name of the run's file, and the checksums of the file that it may replace and of the records last
+# written; and, while the run is hosted, the addresses of its broker and Flower.
+Note = Literal["output", "replaces", "broker", "flower", "wrote"]
 
 
 class RunFolder:

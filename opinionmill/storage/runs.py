@@ -13,6 +13,8 @@ from opinionmill.storage.rows import DamagedValueError, checked
 from opinionmill.storage.schema import rounds, runs
 
 RUNNING, DONE, FAILED, CANCELLED, INTERRUPTED = "running", "done", "failed", "cancelled", "interrupted"
+READING = "reading"  # the input is still being stored, or its command was killed
+BOOTSTRAP, TAG = "bootstrap", "tag"  # kinds of run
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,7 @@ class Run:
     error: str | None
     started: float
     ended: float | None
+    kind: str = BOOTSTRAP
 
     def __post_init__(self) -> None:
         if not 0 <= self.started < 1e11:
@@ -49,11 +52,19 @@ class Round:
     ended: float | None
 
 
-def create(connection: sa.Connection, token: UUID, plan: dict[str, Any]) -> int:
+def create(
+    connection: sa.Connection, token: UUID, plan: dict[str, Any], kind: str = BOOTSTRAP, state: str = RUNNING
+) -> int:
     connection.execute(runs.delete().where(runs.c.token == token))  # a first try whose answer was lost
-    start = {"state": RUNNING, "step": 0, "phase": "start", "round": 0, "outcome": {}, "started": time.time()}
-    insert = runs.insert().values(token=token, version=__version__, plan=plan, **start)
+    fresh = {"state": state, "step": 0, "phase": "start", "round": 0, "outcome": {}, "started": time.time()}
+    insert = runs.insert().values(token=token, version=__version__, plan=plan, kind=kind, **fresh)
     return connection.execute(insert.returning(runs.c.id)).scalar_one()
+
+
+def start(connection: sa.Connection, run_id: int, plan: dict[str, Any]) -> None:
+    """Hand a run whose input is all stored to the master."""
+    reading = runs.update().where(runs.c.id == run_id, runs.c.state == READING)
+    connection.execute(reading.values(state=RUNNING, plan=plan))
 
 
 def find(connection: sa.Connection, run_id: int | None) -> Run:

@@ -117,13 +117,11 @@ def _start_child(parent: int, gc_threshold: tuple[int, ...], source: Any, load: 
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
     gc.set_threshold(*gc_threshold)
-    os.environ["OMP_NUM_THREADS"] = "1"  # for libraries that `load` imports
-    threadpool_limits(1)
     try:
         _state = load(source)
     except Exception as error:  # the executor would report only a broken pool
         _state = error
-    threadpool_limits(1)
+    threadpool_limits(1)  # after loading, as in `map_here`
     bytes(30 << 20)  # once glibc has freed a block this large, it keeps an item's memory for the next
 
 

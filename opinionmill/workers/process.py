@@ -31,10 +31,11 @@ def serve(workers: Sequence[int] = (), processes: int = 1) -> None:
         return
 
     from opinionmill.cluster.service import Service  # numpy reads the thread settings when it is imported
+    from opinionmill.workers.tag_file import tag_file
     from opinionmill.workers.tasks import TASKS
 
     queues = [*map(worker_queue, workers or range(1, MOST_WORKERS + 1)), SHARED_QUEUE]
-    Service(cluster, "worker", queues, TASKS).serve()
+    Service(cluster, "worker", queues, {**TASKS, "tag_file": tag_file}).serve()
 
 
 def _keep_running(processes: int, command: Sequence[str]) -> None:

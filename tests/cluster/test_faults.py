@@ -10,6 +10,8 @@ from benchmarks import faults
 from benchmarks.direct import run_directly
 from benchmarks.faults import disturbed_run, freeze_at_work, sample_intake
 from benchmarks.rig import SAMPLE, Rig, can_mount, pid_of, postgres_folder, wait_until
+from benchmarks.tag_queue import disturbed_tagging
+from opinionmill import train
 from opinionmill.cluster.supervisor import own_command
 from opinionmill.errors import OutageError, RunError
 from opinionmill.master.plan import Plan
@@ -51,6 +53,24 @@ on_postgres = pytest.mark.parametrize("cluster", ["postgres"], indirect=True)
 def test_a_fault_leaves_the_model_as_it_was(rig, intake, undisturbed, step, fault):
     model, met = disturbed_run(rig, intake, [(step, fault)], 1)
     assert (model.fingerprint(), met) == (undisturbed, [fault.__name__])
+
+
+@pytest.mark.parametrize(
+    ("cluster", "fault"),
+    [
+        *(("sqlite", each) for each in (faults.kill_worker, faults.empty_redis, faults.cancel_and_resume)),
+        *(
+            ("postgres", each)
+            for each in (faults.kill_master, faults.take_database_away, faults.deliver_twice)
+        ),
+    ],
+    indirect=["cluster"],
+    scope="module",
+)
+def test_a_fault_leaves_the_records_of_a_tagging_run_as_they_were(rig, fault):
+    model = train(SAMPLE / "seed.jsonl", learner="lhmm")
+    texts = (SAMPLE / "reviews.txt").read_text().splitlines()
+    assert disturbed_tagging(rig, model, texts, fault, 1) == (True, True)
 
 
 def test_a_full_disk_is_named_and_the_run_goes_on_once_it_is_freed(rig, intake, undisturbed):

@@ -23,8 +23,8 @@ from opinionmill.runs.api import disagreements, discoveries
 from opinionmill.runs.client import Client
 from opinionmill.storage import runs
 
-WITHOUT_DEV = ["bootstrap", "--paper", "--seed", str(SAMPLE / "seed.jsonl"), "--reviews", "reviews.txt"]
-PAPER = [*WITHOUT_DEV, "--dev", str(SAMPLE / "dev.jsonl")]
+LABELS = ["--seed", str(SAMPLE / "seed.jsonl"), "--dev", str(SAMPLE / "dev.jsonl")]
+PAPER = ["bootstrap", "--paper", *LABELS, "--reviews", "reviews.txt"]
 
 
 @pytest.fixture(autouse=True)
@@ -146,7 +146,7 @@ def test_cancel_ends_a_detached_run_and_its_processes():
     ],
 )
 def test_a_bad_request_is_refused_before_a_run_exists(options, cause):
-    result = command(*WITHOUT_DEV, *options)
+    result = command(*PAPER, *options)
     assert (result.exit_code, cause in result.output) == (1, True)
     assert "no runs" in command("runs").output
 

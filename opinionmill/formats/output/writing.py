@@ -54,6 +54,8 @@ def check_output(
             raise InputError(
                 f"{path or 'Standard output'} is also an input, and would be lost. Choose another name."
             )
+    if path and kind == RECORDS:
+        _check_suffix(path)
     if path and kind:
         check_replaceable(path, kind, force=force)
 
@@ -124,14 +126,18 @@ def _opened(output: Output, kind: str, force: bool) -> Iterator[BinaryIO]:
         except OSError as error:
             raise OpinionmillError(f"Could not write to standard output: {error.strerror}.") from error
         return
-    if (suffix := suffix_of(Path(output))) in _NOT_WRITTEN:
-        raise InputError(f"Cannot write {suffix} files. Choose .jsonl, {', '.join(TABLE_WRITERS)}.")
+    _check_suffix(Path(output))
     with guarded(output, kind, force=force) as stream:
         if Path(output).suffix.lower() != ".gz":
             yield stream
             return
         with gzip.GzipFile("", "wb", 3, stream, mtime=0) as packed:
             yield packed  # type: ignore[misc]
+
+
+def _check_suffix(path: Path) -> None:
+    if (suffix := suffix_of(path)) in _NOT_WRITTEN:
+        raise InputError(f"Cannot write {suffix} files. Choose .jsonl, {', '.join(TABLE_WRITERS)}.")
 
 
 def _write_table(chunks: Iterable[bytes], stream: BinaryIO, suffix: str) -> None:

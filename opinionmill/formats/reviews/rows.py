@@ -155,13 +155,13 @@ class Batch:
         for id, text, title, row, parts, cells in zip(*columns, strict=True):
             yield Review(id, text, title, self.file, row, parts, cells, self, reader)
 
-    def records(
-        self, opinions: Sequence[list[Opinion]], title_opinions: Sequence[list[Opinion]]
-    ) -> list[Record]:
+    def records(self) -> list[Record]:
+        """Each row's record, with no opinions yet."""
         own = self.own_cells()
         others = [_without(cells, own) if len(cells) > 1 else {} for cells in self.cells]
         texts, titles = self.column("text"), self.column("title")
-        return list(map(_record, self.ids(), texts, self.parts(), opinions, titles, title_opinions, others))
+        rows = zip(self.ids(), texts, self.parts(), titles, others, strict=True)
+        return [_record(id, text, parts, [], title, [], other) for id, text, parts, title, other in rows]
 
     def own_cells(self) -> list[str]:
         """The cells that a record holds under keys of its own, and not among its fields."""
