@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from opinionmill.model.learner import family
 from opinionmill.model.model import Model
 from opinionmill.system.processes import map_here, map_in_processes, plan_processes
 
@@ -30,4 +31,4 @@ def map_with_model(
 
 def _is_on_gpu(model: Model) -> bool:
     torch = sys.modules.get("torch")
-    return model.name.startswith("transformer") and torch is not None and torch.cuda.is_initialized()
+    return family(model.name) == "transformer" and torch is not None and torch.cuda.is_initialized()

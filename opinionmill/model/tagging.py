@@ -14,6 +14,7 @@ import numpy as np
 from opinionmill.formats.output.writing import json_lines
 from opinionmill.formats.reviews.accounting import Account, Fate, blank_rows, row_fates
 from opinionmill.formats.reviews.sources import Batch, Reviews
+from opinionmill.model.learner import family
 from opinionmill.model.model import Model
 from opinionmill.model.parallel import map_with_model
 from opinionmill.model.records import add_opinions
@@ -51,7 +52,7 @@ def tagged_lines(
 
 def batches_for(model: Model, reviews: Reviews) -> Iterator[Batch]:
     """The reader's batches, split for a slow model so that processes can share a small file."""
-    most = SMALL_BATCHES.get(model.name.partition(":")[0])
+    most = SMALL_BATCHES.get(family(model.name))
     for batch in reviews.batches():
         if most is None:
             yield batch

@@ -53,6 +53,7 @@ def test_awkward_cells_reach_a_worker_unchanged(model):
         "",
         None,
         12.0,
+        "I came in May.",
         "La lente es excelente, pero muy cara",
         "a\u2028b\r",
     ]
