@@ -1,7 +1,8 @@
 """What reading, accounting and writing cost `tag`: python -m benchmarks.files DATA_FOLDER [PART...]
 
 The reviews are the sentences of raw/electronics.txt, repeated with a number so that all differ. Short reviews
-and the fastest learner leave the most to the files' code. The parts are cold, formats, memory and jobs.
+and the fastest learner leave the most to the files' code. The parts are cold, formats, memory,
+jobs, growth and language.
 """
 
 import gzip
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 import warnings
+from collections import Counter
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -18,6 +20,8 @@ import orjson
 
 import opinionmill
 from opinionmill.formats.output.spreadsheets import TABLE_WRITERS
+from opinionmill.formats.reviews.sources import read_reviews
+from opinionmill.text.language import languages
 from opinionmill.text.tokens import tokenise
 
 COLUMNS = {"review_id": str, "review": str, "stars": int, "date": str, "product": str}
@@ -60,6 +64,41 @@ def save(file: Path, sentences: list[str], count: int) -> Path:
     return file
 
 
+def growth(sentences: list[str], folder: Path) -> None:
+    """Output, time and memory for longer reviews and wider files, with the starter."""
+    words, source, output = " ".join(sentences[:20_000]), folder / "grown.csv", folder / "grown_out.csv"
+    shapes = [(100, length, 2) for length in (300, 3000, 30_000)] + [(1, 20_000, 2), (1, 200_000, 2)]
+    for rows, length, width in [*shapes, *((100, 300, width) for width in (100, 1000, 10_000))]:
+        names = ["review", *(f"answer {number}" for number in range(1, width))]
+        table = [[words[row * 5000 :][:length], *[row % 5] * (width - 1)] for row in range(rows)]
+        with source.open("wb") as stream:
+            TABLE_WRITERS[".csv"](stream, dict.fromkeys(names, str), [table])
+        _, cpu, peak = tag(source, "--jobs", 1, "-o", output)
+        sizes = f"{source.stat().st_size / 1e6:.2f} MB in, {output.stat().st_size / 1e6:.2f} MB out"
+        print(
+            f"{rows} x {length:,} characters, {width:,} columns: {sizes}, {cpu:.1f} s of CPU, {peak:.0f} MB"
+        )
+
+
+def language(data: Path) -> None:
+    """The time to name each review's language, as a share of the starter's, and how many are named rightly."""
+    model = opinionmill.load()
+    for file in [*sorted((data / "exports").iterdir()), data / "rated" / "french_apps.csv"]:
+        batches = [batch.column("text") for batch in read_reviews(file).batches()]
+        model.find(batches[0][:200])
+        naming = tagging = 0.0
+        found: Counter[str] = Counter()
+        for texts in batches * 3:
+            start = time.process_time()
+            tokens = tokenise(texts)
+            model.learner.predict(tokens).opinions()
+            tagged = time.process_time()
+            found.update(languages(tokens))
+            naming, tagging = naming + time.process_time() - tagged, tagging + tagged - start
+        shares = ", ".join(f"{code} {count / found.total():.1%}" for code, count in found.most_common(2))
+        print(f"{file.name}: {naming / tagging:.1%} of the starter's time; {shares}")
+
+
 def main(data: Path, parts: list[str], folder: Path) -> None:
     reviews = (data / "raw" / "electronics.txt").read_text("utf-8").split("\n")
     sentences = [" ".join(sentence.split()) for sentence in tokenise(reviews).sentence_texts()]
@@ -85,6 +124,10 @@ def main(data: Path, parts: list[str], folder: Path) -> None:
             file = save(folder / f"in.{source}", sentences, len(texts))
             _, cpu, peak = tag(file, *lhmm, "--jobs", 1, "-o", folder / f"out.{target}")
             print(f"  {source} to {target}: {cpu:.2f}, start-up included; {peak:.0f} MB")
+    if "growth" in parts:
+        growth(sentences, folder)
+    if "language" in parts:
+        language(data)
     if "memory" in parts:
         for count in (100_000, 1_000_000):
             _, cpu, peak = tag(save(folder / "in.csv", sentences, count), *lhmm, "--jobs", 1, *out)
@@ -104,4 +147,8 @@ def main(data: Path, parts: list[str], folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), sys.argv[2:] or ["cold", "formats", "memory", "jobs"], Path(scratch))
+        main(
+            Path(sys.argv[1]),
+            sys.argv[2:] or ["cold", "formats", "memory", "jobs", "growth", "language"],
+            Path(scratch),
+        )

@@ -11,8 +11,8 @@ from opinionmill.text.language import ENGLISH_WORDS
 _LOOKED_AT = 200  # cells of a column
 _START = 300  # characters of a cell
 _NOT_WORDS = re.compile(
-    r"https?://\S*$|[\[{].*[\]}]$|[\W\d_]*$|(?i:true|false)$|\S*[\d@]\S*$|(?:[A-Z]{3} ?"
-    r"|[$£€¥₹] ?)\d\S*(?: \S+){0,2}$"
+    r"https?://\S*$|[\[{].*[\]}]$|[\W\d_]*$|(?i:true|false)$|\S*[\d@]\S*$"
+    r"|(?:USD|GBP|EUR|[$£€¥₹]) ?\d"
 )
 _REPLY = re.compile(
     r"(hi|hello|dear)\b.{0,40}\b(thank|sorry|we)|thank(s| you)( so much| very much)?,? for (your"

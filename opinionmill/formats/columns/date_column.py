@@ -64,7 +64,10 @@ class DateColumn:
         }
         if not all("ymd" in found and found["ymd"] <= today for found in short.values()):
             return set()
-        earliest = min((date.year for found in short.values() for date in found.values()), default=_RECENT)
+        earliest = min(
+            (date.year for found in short.values() for order, date in found.items() if order != "ymd"),
+            default=_RECENT,
+        )
         return set(short) if earliest < _RECENT or any("-" in text[:3] for text in short) else set()
 
     def _conflict(self) -> str:

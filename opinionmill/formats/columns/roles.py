@@ -23,7 +23,7 @@ Columns = dict[str, str]  # role to column name; for the text, its first
 Asked = Mapping[str, str | Sequence[str] | None]  # role to column names; None or "" leaves a role out
 
 _FOUND = ("id", "reviewer", "rating", "date", "title", "product")  # in this order, after the text
-_THUMB_NAME = re.compile(r"(is|do|would)?recommend(ed|ation)?(ind)?|votedup|thumb(up)?|liked")
+_THUMB_NAME = re.compile(r"(i|do|would)?recommend(ed|ation)?(ind)?|votedup|thumb(up)?|liked")
 _RATING_QUESTIONS = (
     re.compile(
         r"\boverall\b.*\b(rat(e|ing)|satisfied)|\b(rat(e|ing)|satisfied)\b.*\boverall\b", re.IGNORECASE
@@ -35,12 +35,16 @@ _RATING_QUESTIONS = (
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """`set_aside` and `doubtful` are prose that is not read: plainly no review's, and perhaps a review's."""
+    """`set_aside` and `doubtful` are prose that is not read: plainly no review's, and perhaps a review's.
+
+    `sole_product` is a column that would be the product's if it varied, and the one name that it holds.
+    """
 
     columns: Columns
     texts: list[str]
     set_aside: list[str] = field(default_factory=list)
     doubtful: list[str] = field(default_factory=list)
+    sole_product: tuple[str, str] | None = None
 
 
 def choose_columns(contents: Contents, asked: Asked, questions: Questions, file: str) -> Choice:
@@ -58,20 +62,22 @@ def choose_columns(contents: Contents, asked: Asked, questions: Questions, file:
     for role in _FOUND:
         if role not in given and (held := [one for one in free(layout.roles.get(role, [])) if contents[one]]):
             chosen[role] = max(held, key=lambda name: role == "product" and len(set(contents[name])) > 1)
+    passed_over = [] if "product" in given else free(layout.roles.get("product", [])[:1])
+    sole_product = next(((name, contents[name][0]) for name in passed_over if contents[name]), None)
     usable = [name for name in contents.names if name not in layout.never]
     texts = texts or choose_texts(free(usable), contents, questions, file)
     reviews = len({tuple(map(str, map(row.get, texts))) for row in contents.rows})
     for role in _FOUND:
         if role not in given and role not in chosen:
             names = free(usable)
-            if name := _by_name(role, names, contents, reviews, chosen) or _by_content(
-                role, names, contents, questions
-            ):
+            name = _by_name(role, names, contents, reviews, chosen)
+            if name := name or _by_content(role, names, contents, questions):
                 chosen[role] = name
-    if "product" not in given and _names_the_product(chosen, contents) and "title" not in given:
-        chosen["product"] = chosen.pop("title")
+    names = free(usable) + ([chosen["title"]] if "title" in chosen and "title" not in given else [])
+    if "product" not in given and reviews > 3 and (product := _product_title(names, chosen, contents)):
+        chosen = {role: name for role, name in chosen.items() if name != product} | {"product": product}
     columns = {"text": texts[0]} | {role: chosen[role] for role in ROLES if role in chosen}
-    return Choice(columns, texts, *unread_prose(free(usable), texts, contents))
+    return Choice(columns, texts, *unread_prose(free(usable), texts, contents), sole_product)
 
 
 def _spellings(
@@ -141,22 +147,26 @@ def _fits(role: str, name: str, cells: list[str], reviews: int, chosen: Columns)
     return variety > (0.5 if role == "id" else 0.2)  # one that hardly varies is the product's
 
 
-def _names_the_product(chosen: Columns, contents: Contents) -> bool:
-    """Whether a column called just "title" names what is reviewed, as each of its cells recurs."""
-    if words_of(title := chosen.get("title", "")) != ("title",):
-        return False
-    counts, text_count = Counter(contents[title]), len({str(row) for row in contents.rows})
-    if 10 * sum(count == 1 for count in counts.values()) > counts.total() or text_count < 2 * len(counts):
-        return False
-    if "product" not in chosen:
-        return mostly(
-            list(counts), lambda cell: cell.count(" ") > 0 and cell.istitle() and not _is_rating(cell)
-        )
-    pairs = {(str(row.get(title)), str(row.get(chosen["product"]))) for row in contents.rows}
-    return (
-        len(pairs) == len(counts) == len(set(contents[chosen["product"]]))
-        and rank(chosen["product"], "product") != 0
-    )
+def _product_title(names: list[str], chosen: Columns, contents: Contents) -> str | None:
+    """A column called just "title" or "name" whose cells all recur, and name what is reviewed."""
+    code = chosen.get("product")
+    if code and rank(code, "product") == 0:
+        return None
+    for name in (name for name in names if words_of(name) in (("title",), ("name",))):
+        counts = Counter(contents[name])
+        if not counts or 10 * sum(count == 1 for count in counts.values()) > counts.total():
+            continue
+        if code:
+            pairs = {(str(row.get(name)), str(row.get(code))) for row in contents.rows}
+            if len(pairs) == len(counts) == len(set(contents[code])) > 1:
+                return name
+        elif name == chosen.get("title") and mostly(list(counts), _is_proper_name):
+            return name
+    return None
+
+
+def _is_proper_name(cell: str) -> bool:
+    return " " in cell and cell.istitle() and not _is_rating(cell)
 
 
 def _is_awkward(role: str, cells: list[str]) -> bool:

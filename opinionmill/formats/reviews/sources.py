@@ -52,6 +52,10 @@ def read_reviews(
             tables.append(table)
             if len(files) > 1:
                 table.release()
+    sole = [(table, table.choice.sole_product) for table in tables if table.choice.sole_product]
+    if len({product for _, (_, product) in sole}) > 1:
+        for table, (column, _) in sole:
+            table.columns["product"] = column
     return Reviews(tables, files)
 
 

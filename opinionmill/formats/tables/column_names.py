@@ -77,18 +77,22 @@ _DESCRIPTION = re.compile(rf"({_THING}|parent)(description|detail|feature|info)"
 _LABELS = ("aspect", "polarity", "term", "topic", "problem")  # columns of the sheets that people edit
 
 # Patterns over a name's words, which are singular and have spaces between them.
+_LIKE = "(liked?|loved?|enjoy(ed)?)"
 _SIDED_NAMES: dict[Side, str] = {
-    "pros": "pro|positive|liked?|advantage|strength|plus|upside|good point|highlight|(liked?|loved?) (most"
-    "|best)",
+    "pros": f"pro|positive|liked?|advantage|strength|plus|upside|good point|highlight|{_LIKE} (most|best)",
     "cons": "con|negative|disliked?|disadvantage|weakness(e)?|minus|downside|drawback|bad point|complaint"
     "|liked? least|(area (of|for) )?improvement|(to )?improve",
 }
-_SIDED_QUESTIONS: dict[Side, str] = {
-    "pros": "best|favou?rite|(?<!would you )(?<!would )(liked?|loved?|enjoy(ed)?)|(went|do|did|doing|work"
-    "|worked) well",
-    "cons": "worst|least|disliked?|(not|t|t you|didnt you) (like|enjoy)|improved?|improvement|changed?|better"
-    "|differently|wrong|frustrat.*|disappoint.*",
-}
+_GOOD_QUESTION = re.compile(
+    rf"\b(best(?! describ)|favou?rite|what ((did|do) )?you (\w+ )?{_LIKE}|{_LIKE} (the )?(most|about)"
+    r"|(went|do|did|doing|work|worked) well)\b"
+)
+_BAD_QUESTION = re.compile(
+    rf"\b(({_LIKE} (the )?)?least( favou?rite)?|worst|disliked?|(not|t|t you|didnt you) {_LIKE}"
+    r"|improve(ment)?"
+    r"|(could|should|would|can)( \w+){0,4} (changed?|improved|better)|differently|wrong|frustrat\w*"
+    r"|disappoint\w*)\b"
+)
 _FURTHER_TEXT = re.compile(
     r"(review )?(advice( .*)?|suggestion|(any )?(additional|other|further|general) (comment|feedback|remark)"
     r"|why|reason( for (the |your )?(score|rating))?|q|q text)"
@@ -152,9 +156,8 @@ def side_of(name: str) -> Side | None:
             return side
     if not is_question(name) and not words.startswith("what "):
         return None
-    rest, bad = re.subn(rf"\b((liked?|enjoy(ed)?) (the )?least|{_SIDED_QUESTIONS['cons']})\b", "", words)
-    good = re.search(rf"\b({_SIDED_QUESTIONS['pros']})\b", rest.replace("favourite", "") if bad else rest)
-    return None if bool(bad) == bool(good) else "cons" if bad else "pros"
+    rest, bad = _BAD_QUESTION.subn("", words)
+    return None if bool(bad) == bool(_GOOD_QUESTION.search(rest)) else "cons" if bad else "pros"
 
 
 def is_further_text(name: str) -> bool:

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from opinionmill.errors import InputError
-from opinionmill.formats.tables.column_names import is_further_text, is_known, is_question, is_text_name
+from opinionmill.formats.tables.column_names import is_known, is_question, is_text_name
 from opinionmill.formats.tables.header_row import TOP, Line, Row, filled, find_header, named_rows
 from opinionmill.formats.tables.layouts import layout_of
 from opinionmill.formats.tables.streams import LONGEST_LINE
@@ -63,9 +63,11 @@ def _tried(top: Sequence[str], separator: str) -> _Trial:
     widths = Counter(len(cells) for cells in grid[place or 0 :] if filled(cells))
     width = len(header) or max(widths, key=widths.__getitem__, default=1)
     evenness, names = widths[width] / max(widths.total(), 1), sum(map(is_known, header[:TOP]))
-    names_text = any(is_text_name(name) or (is_known(name) and is_further_text(name)) for name in header)
-    if layout_of(header).name or (names and len(header) > 1 and any(map(is_question, header))):
+    names_text = any(map(is_text_name, header))
+    if layout_of(header).name:
         names, names_text = names + 2, True
+    elif not padded and evenness == 1 and widths.total() > 1:  # lines of prose are never so even
+        names_text |= names > 1 or (width > 2 and (names > 0 or any(map(is_question, header))))
     if place and sum(map(any, grid[:place])) >= 2 * widths.total():  # a review that reads like a header
         names_text = False
     if width == 1:

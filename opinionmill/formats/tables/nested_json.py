@@ -125,6 +125,8 @@ def _lists(
     for key, cell in value.items():
         if type(cell) is list:
             yield (*path, key), cell
+        elif type(cell) is dict and cell and _names_reviews(key) and all(map(_is_review, cell.values())):
+            yield (*path, key), list(cell.values())  # by their ids
         elif type(cell) is dict and depth < _DEEPEST:
             yield from _lists(cell, (*path, key), depth + 1)
 
