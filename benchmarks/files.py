@@ -81,7 +81,7 @@ def growth(sentences: list[str], folder: Path) -> None:
 
 
 def language(data: Path) -> None:
-    """The time to name each review's language, as a share of the starter's, and how many are named rightly."""
+    """The time to name each review's language, as a share of the starter's, and the commonest languages."""
     model = opinionmill.load()
     for file in [*sorted((data / "exports").iterdir()), data / "rated" / "french_apps.csv"]:
         batches = [batch.column("text") for batch in read_reviews(file).batches()]
