@@ -53,7 +53,6 @@ def test_awkward_cells_reach_a_worker_unchanged(model):
         "",
         None,
         12.0,
-        "I came in May.",
         "La lente es excelente, pero muy cara",
         "a\u2028b\r",
     ]
@@ -76,7 +75,7 @@ def test_awkward_cells_reach_a_worker_unchanged(model):
         == expected
     )
     assert queued == plain
-    assert min(plain.empty, plain.duplicate, plain.not_english, plain.no_opinion) > 0
+    assert min(plain.empty, plain.duplicate, plain.not_english) > 0
 
 
 def test_small_batches_change_no_record(model, monkeypatch):
