@@ -1,10 +1,5 @@
-from pathlib import Path
-
-import opinionmill
 from opinionmill.formats.reviews.accounting import Account, Fate
 from opinionmill.formats.reviews.sources import read_reviews
-from opinionmill.text.language import not_english
-from opinionmill.text.tokens import tokenise
 
 LONG = "The battery lasts two days, and the screen is bright. " * 2
 
@@ -45,25 +40,3 @@ def test_the_pool_holds_each_text_and_title_once():
     ]
     assert list(account.distinct_texts(read_reviews(rows))) == ["good", "Wow", "Meh"]
     assert account == Account(read=4, empty=1, duplicate=1)
-
-
-def test_short_and_sloppy_english_is_english():
-    texts = [
-        *("ok", "gud", "👍👍", "10/10", "waw nyc aap", "vry gud prodct thx", "¯\\_(ツ)_/¯", "( ͡° ͜ʖ ͡°)", "5Ω"),
-        *("Best chile con carne in Los Angeles", "pico de gallo, al pastor, muy bueno and the best salsa"),
-        *("Las Vegas, Los Angeles", "des not work", "good app በጣም ጥሩ", "ＧＲＥＡＴ", "𝐠𝐫𝐞𝐚𝐭 𝐚𝐩𝐩", "no no no"),
-    ]
-    texts += (Path(opinionmill.__file__).parent / "sample" / "reviews.txt").read_text("utf-8").splitlines()
-    assert [text for text, foreign in zip(texts, not_english(tokenise(texts)), strict=True) if foreign] == []
-
-
-def test_other_languages_are_found():
-    texts = [
-        *(
-            "Der Akku ist leider sehr schlecht, was mich ärgert.",
-            "Très bon produit, je le recommande",
-            "muito bom",
-        ),
-        *("Отличный телефон, Samsung молодцы", "电池很好用", "በጣም ጥሩ ነው", "aplikasi ini sangat bagus"),
-    ]
-    assert not_english(tokenise(texts)).all()

@@ -13,7 +13,7 @@ import xlsxwriter
 
 import opinionmill
 from opinionmill.errors import InputError
-from opinionmill.formats.output.writing import write_records
+from opinionmill.formats.output.writing import write_records, write_sheet
 from opinionmill.formats.reviews.accounting import Account
 from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.formats.tables.any_table import read_rows
@@ -161,6 +161,28 @@ def test_a_tagged_copy_reads_back_with_its_parts_and_is_not_counted_twice(model,
     assert [(one.parts, one.opinions) for one in reviews] == [
         (one["parts"], one["opinions"]) for one in records
     ]
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name != "tagged_then_sorted.csv"])
+def test_a_tagged_copy_keeps_its_ratings_dates_and_products(model, tmp_path, name):
+    records = model.tag(EXPORTS / name)
+    for copy in (tmp_path / "o.jsonl", tmp_path / "o.csv"):
+        write_records(records, copy)
+        assert seen(copy) == seen(EXPORTS / name)
+
+
+def test_a_folder_gives_no_rows_of_the_sheets_and_tables_made_from_it(model, tmp_path):
+    source = shutil.copy(EXPORTS / "steam.csv", tmp_path)
+    write_sheet(opinionmill.suggest(source, model), tmp_path / "suggestions.csv")
+    opinionmill.make_report(source, model=model).save_tables(tmp_path / "tables")
+    assert [review.text for review in read_reviews(tmp_path)] == [
+        review.text for review in read_reviews(source)
+    ]
+
+
+def test_qualtrics_is_known_without_its_usual_columns(tmp_path):
+    rows = csv.reader((EXPORTS / "qualtrics.csv").read_text().splitlines())
+    assert len(counted(workbook(tmp_path / "r.xlsx", Sheet=[row[-3:] for row in rows]))) == 6
 
 
 def test_a_tagged_table_reads_alike_in_any_order_and_grows_with_its_text(model, tmp_path):

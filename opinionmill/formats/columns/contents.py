@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from opinionmill.formats.tables.cells import as_label, as_passage, as_rating, is_placeholder
@@ -29,7 +29,7 @@ _STEM = re.compile(r"(\w{1,4})\w*")
 class Contents(dict[str, list[str]]):
     """Each column's cells that are not blank, gathered when first asked for."""
 
-    def __init__(self, rows: Sequence[Mapping[str, Any]]) -> None:
+    def __init__(self, rows: Sequence[dict[str, Any]]) -> None:
         self.rows = rows
         self.names = list(dict.fromkeys(name for row in rows for name in row))
         self._answers: dict[str, list[str]] = {}

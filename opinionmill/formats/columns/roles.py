@@ -18,6 +18,7 @@ from opinionmill.formats.tables.cells import THUMBS, as_rating, is_nameless
 from opinionmill.formats.tables.column_names import ROLES, is_excluded, is_question, rank, words_of
 from opinionmill.formats.tables.dates import readings
 from opinionmill.formats.tables.layouts import layout_of
+from opinionmill.formats.tables.nested_json import is_tagged
 
 Columns = dict[str, str]  # role to column name; for the text, its first
 Asked = Mapping[str, str | Sequence[str] | None]  # role to column names; None or "" leaves a role out
@@ -49,7 +50,7 @@ class Choice:
 
 def choose_columns(contents: Contents, asked: Asked, questions: Questions, file: str) -> Choice:
     """`asked` overrides the layout, which overrides names and content."""
-    layout = layout_of(contents.names)
+    layout = layout_of(contents.names, tagged=is_tagged(contents.rows[0]))
     given = {role: _spellings(role, names, contents, questions, file) for role, names in asked.items()}
     texts = given.pop("text", [])
     chosen = {role: names[0] for role, names in given.items() if names}
@@ -119,13 +120,16 @@ def _by_content(role: str, names: list[str], contents: Contents, questions: Ques
         for name in asking:
             if pattern.search(questions.of(name)) and mostly(contents[name], _is_rating):
                 return name
-    return next((name for name in names if _holds_thumbs(name, contents)), None)
+    return next((name for name in names if _holds_verdicts(name, contents)), None)
 
 
-def _holds_thumbs(name: str, contents: Contents) -> bool:
+def _holds_verdicts(name: str, contents: Contents) -> bool:
+    """Whether a column holds thumbs, or degrees of satisfaction."""
     if _THUMB_NAME.fullmatch("".join(words_of(name))):
         return bool(contents[name]) and {as_rating(cell) for cell in contents[name]} <= {0, 1}
-    return mostly(contents.answers(name)[:20], lambda cell: cell.lower() in THUMBS, 0.9)
+    return mostly(
+        contents.answers(name)[:20], lambda cell: cell.lower() in THUMBS or _is_satisfaction(cell), 0.7
+    )
 
 
 def _fits(role: str, name: str, cells: list[str], reviews: int, chosen: Columns) -> bool:
@@ -174,6 +178,10 @@ def _is_awkward(role: str, cells: list[str]) -> bool:
     if role == "date":
         return not DateColumn(dict.fromkeys(cells, 0), None, "").is_settled()
     return role == "product" and len(set(cells)) == 1
+
+
+def _is_satisfaction(cell: str) -> bool:
+    return cell.lower().endswith("satisfied") and _is_rating(cell)
 
 
 def _is_rating(cell: str) -> bool:

@@ -46,6 +46,11 @@ _NOTHING = frozenset({"", "-", "–", "—", "n/a", "na", "none", "null", "nan",
 _MOST_OCCURRENCES = 100
 
 
+def is_labelling_sheet(names: list[str]) -> bool:
+    """Whether a table's columns start as those of a sheet that `suggest` wrote."""
+    return tuple(names[: len(COLUMNS)]) == COLUMNS
+
+
 def read_sheet(rows: Iterator[Row], file: str, findings: Findings) -> list[Located]:
     """Rows with one text make one record. A blank text is that of the row above."""
     if (first := next(rows, None)) is None:

@@ -5,7 +5,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from typing import Any
 
 from opinionmill.errors import InputError
@@ -17,11 +17,11 @@ from opinionmill.formats.columns.text_columns import Questions
 from opinionmill.formats.output.flat import regrouped
 from opinionmill.formats.reviews.parts import TextColumn
 from opinionmill.formats.reviews.rows import Batch
+from opinionmill.formats.reviews.survey_headers import without_label_rows
 from opinionmill.formats.tables.cells import as_label, as_text, is_placeholder
 from opinionmill.formats.tables.column_names import side_of
 from opinionmill.formats.tables.dates import Order, readings
 from opinionmill.formats.tables.header_row import Row
-from opinionmill.formats.tables.layouts import layout_of
 from opinionmill.formats.tables.nested_json import is_tagged
 from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
 
@@ -42,7 +42,7 @@ class ReviewTable:
         order: Order | None,
     ) -> None:
         self.file, self._reopen, self._order = file, reopen, order
-        rows, questions = _without_label_rows(regrouped(rows, file))
+        rows, questions = without_label_rows(regrouped(rows, file))
         top = list(islice(rows, 1))
         self._width = max(len(top[0][1]), 1) if top else 1
         size = min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // self._width, 20))
@@ -120,7 +120,7 @@ class ReviewTable:
     def _rows_again(self) -> Iterator[Row]:
         if self._reopen is None:
             raise InputError(f"{self.file} can be read only once. Save it to a file or a list.")
-        return _without_label_rows(regrouped(self._reopen(), self.file))[0]
+        return without_label_rows(regrouped(self._reopen(), self.file))[0]
 
     def _batch(self, numbers: list[int], cells: list[dict[str, Any]], ordinal: int, id_prefix: str) -> Batch:
         batch = Batch(
@@ -178,21 +178,3 @@ class ReviewTable:
                 f"({sum(map(counts.__getitem__, texts)):,}: {listed}{', ...' * (len(texts) > _LISTED)}).",
                 stacklevel=2,
             )
-
-
-def _without_label_rows(rows: Iterator[Row]) -> tuple[Iterator[Row], Questions]:
-    """A table's rows, less those that continue a survey's header, and what those say."""
-    top = list(islice(rows, 1))
-    layout = layout_of(top[0][1] if top else ())
-    if not layout.label_rows or not layout.roles["date"]:
-        return chain(top, rows), Questions()
-    top += islice(rows, layout.label_rows - 1)
-    date = layout.roles["date"][0]
-    labels = list(
-        takewhile(lambda cells: not readings(as_text(cells.get(date))), (cells for _, cells in top))
-    )
-    texts = [{name: " ".join(as_text(cell).split()) for name, cell in cells.items()} for cells in labels]
-    first = texts[0] if texts and layout.questions else {}
-    wording = {name: text for name, text in first.items() if text and text != name and text[0] != "{"}
-    open_answers = {name for cells in texts for name, text in cells.items() if layout.open_answer in text}
-    return (row for row in chain(top, rows) if row[1] not in labels), Questions(wording, open_answers)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from opinionmill.errors import InputError
 from opinionmill.formats.columns.roles import Asked, Columns
+from opinionmill.formats.labels.label_sheet import is_labelling_sheet
 from opinionmill.formats.reviews.duplicates import TaggedCopies
 from opinionmill.formats.reviews.inputs import GIVEN, Source, can_be_read_again, given_rows, resolved
 from opinionmill.formats.reviews.review_table import ReviewTable
@@ -46,12 +47,16 @@ def read_reviews(
         reopen = partial(given_rows, given) if can_be_read_again(given) else None
         return Reviews([ReviewTable(GIVEN, given_rows(given), reopen, asked, date_order)], [])
     wanted = [sheet] if isinstance(sheet, str) else list(dict.fromkeys(sheet or ()))
-    tables = []
+    tables, named = [], set(paths)
     for path in (files := files_in(paths)):
         for table in _tables_of(path, asked, date_order, encoding, wanted):
+            if path not in named and is_labelling_sheet(table.contents.names):
+                continue  # it repeats sentences of the folder's reviews
             tables.append(table)
             if len(files) > 1:
                 table.release()
+    if not tables and files:
+        raise InputError(f"There are no reviews in {', '.join(map(name_of, paths))}.")
     sole = [(table, table.choice.sole_product) for table in tables if table.choice.sole_product]
     if len({product for _, (_, product) in sole}) > 1:
         for table, (column, _) in sole:

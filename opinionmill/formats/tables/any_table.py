@@ -25,6 +25,9 @@ JSON = (".json", ".jsonl", ".ndjson")
 PACKED = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 SUFFIXES = (*DELIMITED, *JSON, *PACKED, ".txt")
 
+_REPORT_TABLES = """
+    topics phrases terms products periods changes stars happy opinions coverage problems questions
+    """.split()  # noqa: SIM905
 _PACKED_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15")  # zip, old Excel, Parquet
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:|\s*\[\s*"[^\n]*?"\s*[,\]]')
 _DOCUMENT_START = re.compile(r"\s*(<\?xml|<!doctype|<html|%PDF-|\{\\rtf)", re.IGNORECASE)
@@ -109,7 +112,10 @@ def text_rows(pieces: Iterator[str], file: str, suffix: str) -> Iterator[Row]:
 
 
 def files_in(paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
-    """The paths, each folder replaced by its files. Hidden files, locks and READMEs are passed over."""
+    """The paths, each folder replaced by its files.
+
+    Hidden files, locks, READMEs and the folders that `report --tables` wrote are passed over.
+    """
     files = []
     for path in paths:
         if path == STANDARD_INPUT or not path.is_dir():
@@ -123,7 +129,13 @@ def files_in(paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES) -> lis
             and not file.name.lower().startswith(("readme", "license", "licence"))
             and not any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts)
         ]
+        figures = {folder for folder in {file.parent for file in found} if _holds_report_tables(folder)}
+        found = [file for file in found if file.parent not in figures or file.stem not in _REPORT_TABLES]
         if not found:
             raise InputError(f"The folder {path} holds no file that ends in {', '.join(suffixes)}.")
         files += found
     return list(dict.fromkeys(files))
+
+
+def _holds_report_tables(folder: Path) -> bool:
+    return all((folder / f"{name}.csv").exists() for name in ("topics", "phrases", "coverage"))

@@ -83,6 +83,8 @@ def named_rows(lines: Iterator[Line], file: str, *, ragged: bool = False) -> Ite
     last_name = header[last] if header else ""
     for number, cells in chain(body, lines):
         if len(cells) != width:
+            if filled(cells) == ["```"]:  # the end of a table that was pasted from a chat
+                continue
             if filled(cells[width:]):
                 raise InputError(
                     f"{file}, row {number}: {len(cells)} cells under {width} columns. "

@@ -1,0 +1,51 @@
+import random
+from pathlib import Path
+
+import opinionmill
+from opinionmill.text.language import languages, not_english
+from opinionmill.text.tokens import tokenise
+
+
+def test_short_and_sloppy_english_is_english():
+    texts = [
+        *("ok", "gud", "👍👍", "10/10", "waw nyc aap", "vry gud prodct thx", "¯\\_(ツ)_/¯", "( ͡° ͜ʖ ͡°)", "5Ω"),
+        *("Best chile con carne in Los Angeles", "pico de gallo, al pastor, muy bueno and the best salsa"),
+        *("Las Vegas, Los Angeles", "des not work", "good app በጣም ጥሩ", "ＧＲＥＡＴ", "𝐠𝐫𝐞𝐚𝐭 𝐚𝐩𝐩", "no no no"),
+    ]
+    texts += (Path(opinionmill.__file__).parent / "sample" / "reviews.txt").read_text("utf-8").splitlines()
+    assert [text for text, foreign in zip(texts, not_english(tokenise(texts)), strict=True) if foreign] == []
+
+
+def test_each_language_is_named_by_its_iso_code():
+    texts = {
+        "sv": "Älskar färgen, den passar perfekt i vårt vardagsrum.",
+        "cs": "Jídlo bylo výborné a obsluha velmi milá.",
+        "fi": "Tuote on hyvä ja toimitus oli nopea.",
+        "ro": "Produsul este foarte bun, îl recomand.",
+        "fr": "Application très pratique et facile à utiliser",
+        "he": "מוצר מעולה",
+        "zh": "電池很好用",
+        "en": "Excellent coq au vin",
+    }
+    assert languages(tokenise(list(texts.values()))) == list(texts)
+    records = opinionmill.load().tag([{"review": text} for text in texts.values()])
+    assert [record["language"] for record in records] == list(texts)
+
+
+def test_any_characters_have_a_language():
+    generator = random.Random(0)
+    codes = [*range(0x250), *range(0x370, 0x500), *range(0xFDC0, 0xFE00), 0xD83D, 0xFFFE, 0x10FFFF, 0x10330]
+    texts = ["".join(map(chr, generator.choices(codes[start:], k=20))) for start in range(len(codes))]
+    assert all(code.isalpha() and code.islower() for code in languages(tokenise(texts)))
+
+
+def test_other_languages_are_found():
+    texts = [
+        *(
+            "Der Akku ist leider sehr schlecht, was mich ärgert.",
+            "Très bon produit, je le recommande",
+            "muito bom",
+        ),
+        *("Отличный телефон, Samsung молодцы", "电池很好用", "በጣም ጥሩ ነው", "aplikasi ini sangat bagus"),
+    ]
+    assert not_english(tokenise(texts)).all()
