@@ -18,7 +18,7 @@ from opinionmill.cluster.supervisor import own_command
 from opinionmill.errors import OutageError
 from opinionmill.runs.client import Client
 from opinionmill.storage import runs
-from opinionmill.storage.live import Live
+from opinionmill.storage.live import LiveState
 from opinionmill.storage.settings import BROKER_URL, DATABASE_URL, Cluster
 
 SAMPLE = Path(__file__).parents[1] / "opinionmill" / "sample"
@@ -118,7 +118,7 @@ class Rig(ExitStack):
             )
             self._started = []
             self.callback(lambda: self.kill(*self._started))
-            self.live = self.enter_context(closing(Live(self.cluster.broker_url)))
+            self.live = self.enter_context(closing(LiveState(self.cluster.broker_url)))
             self.master, self.workers = None, []
             self.start_broker()
             self.client = self.enter_context(Client(self.cluster))

@@ -18,7 +18,7 @@ class UnavailableError(OpinionmillError):
 
 
 class OutageError(UnavailableError):
-    """The database or the broker is away or full. Trying again later may work."""
+    """The database or the broker is unreachable or full. Trying again later may work."""
 
 
 class StoreError(OpinionmillError):

@@ -1,8 +1,10 @@
 """The public names, and rules that hold across the package."""
 
 import ast
+import re
 import subprocess
 import sys
+import tomllib
 from collections import defaultdict
 from pathlib import Path
 
@@ -28,6 +30,19 @@ def test_a_type_checker_is_shown_the_objects_that_are_imported_at_run_time():
         for alias in node.names
     }
     assert shown == {name: getattr(opinionmill, name).__module__ for name in opinionmill.__all__}
+
+
+def test_the_version_is_that_of_pyproject():
+    settings = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text())
+    assert settings["project"]["version"] == opinionmill.__version__
+
+
+def test_the_docker_image_installs_the_pinned_versions_from_files_that_it_is_sent():
+    dockerfile = (PACKAGE.parent / "Dockerfile").read_text()
+    copied = {name for line in re.findall(r"^COPY (.*) \S+$", dockerfile, re.M) for name in line.split()}
+    sent = set(re.findall(r"^!(.*)", (PACKAGE.parent / ".dockerignore").read_text(), re.M))
+    assert "constraints.txt" in copied <= sent
+    assert re.search(r"pip install .*-c /src/constraints\.txt", dockerfile)
 
 
 def test_no_two_classes_share_a_name():

@@ -1,1 +1,1 @@
-"""The Celery app, and starting and stopping local processes."""
+"""The Celery app, running jobs, Flower, and starting and stopping local processes."""

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from opinionmill.cluster.app import MASTER_QUEUE
 from opinionmill.model.learner import family
 from opinionmill.storage.jobs import Order
-from opinionmill.storage.live import Presence
+from opinionmill.storage.live import Heartbeat
 
 _EXTRAS = {"transformer": ("torch", "transformers")}  # each is named for the learner that needs it
 
@@ -15,8 +15,8 @@ def lacking_learners() -> list[str]:
     return [learner for learner, modules in _EXTRAS.items() if not all(map(find_spec, modules))]
 
 
-def objection(process: Presence, order: Order, version: str) -> str | None:
-    """Why a process must leave alone a job of a run that was made by release `version`."""
+def ineligibility(process: Heartbeat, order: Order, version: str) -> str | None:
+    """Why a process cannot do a job of a run that release `version` made, or None if it can."""
     if order.queue not in process.queues:
         return f"{process.name} does not serve the queue {order.queue}"
     if process.version != version:
@@ -27,9 +27,11 @@ def objection(process: Presence, order: Order, version: str) -> str | None:
     return None
 
 
-def obstacle(processes: Sequence[Presence], order: Order, version: str) -> str | None:
+def blocking_reason(processes: Sequence[Heartbeat], order: Order, version: str) -> str | None:
     """Why no process can do a job, or None if one can."""
-    reasons = [objection(process, order, version) for process in processes if order.queue in process.queues]
+    reasons = [
+        ineligibility(process, order, version) for process in processes if order.queue in process.queues
+    ]
     if not reasons:
         command = "master" if order.queue == MASTER_QUEUE else "worker"
         return f"No process serves the queue {order.queue}. Start one with `opinionmill {command}`."

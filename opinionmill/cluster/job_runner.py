@@ -1,4 +1,4 @@
-"""Where a process does one job at a time: claim it, keep its lease alive, and record how it went."""
+"""Running one job at a time: claim it, renew its lease, and store its result or its failure."""
 
 import errno
 import logging
@@ -11,16 +11,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from opinionmill.cluster.eligibility import objection
+from opinionmill.cluster.eligibility import ineligibility
 from opinionmill.errors import OpinionmillError, OutageError
 from opinionmill.storage import contents, jobs
 from opinionmill.storage.database import Database
-from opinionmill.storage.live import Live, Presence
+from opinionmill.storage.live import Heartbeat, LiveState
 from opinionmill.storage.runs import Run
 from opinionmill.storage.settings import lease_seconds, without_passwords
 
 log = logging.getLogger(__name__)
-_CHECK_SECONDS = 2  # between looks at whether a long job is still wanted
+_CHECK_SECONDS = 2  # between checks that a long job is still needed
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Assignment:
     job: jobs.Job
     run: Run
     database: Database
-    live: Live
+    live: LiveState
     progress: Callable[[int, int], None]
 
     def known_hashes(self, shard: int) -> set[int]:
@@ -46,7 +46,7 @@ class Assignment:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """`summary` is for Flower and the log, and `result` for the master. `save` runs with the job's end."""
+    """`summary` is for Flower and the log, and `result` for the master. `save` runs as the job is marked done."""
 
     summary: str
     result: Any = None
@@ -56,63 +56,64 @@ class Outcome:
 Task = Callable[[Assignment], Outcome]
 
 
-class _Abandoned(BaseException):
-    """Unwinds a job that is no longer wanted here, through any `except Exception` on the way."""
+class _JobAbandoned(BaseException):
+    """Stops a task whose job or process is ending. No `except Exception` catches it."""
 
 
-class Desk:
-    def __init__(self, presence: Presence, database: Database, live: Live) -> None:
-        self.presence = presence
+class JobRunner:
+    def __init__(self, heartbeat: Heartbeat, database: Database, live: LiveState) -> None:
+        self.heartbeat = heartbeat
         self.database = database
         self.live = live
-        self.leaving = threading.Event()
+        self.stopping = threading.Event()
         database.on_outage = self.report_trouble
 
     def report_trouble(self, cause: str | None) -> None:
-        if cause != self.presence.trouble:
-            log.warning("%s", cause or "Back at work.")
-        self.presence.trouble = cause
+        if cause != self.heartbeat.trouble:
+            log.warning("%s", cause or "The outage is over.")
+        self.heartbeat.trouble = cause
 
-    def beat_for_ever(self) -> None:
+    def send_heartbeats(self) -> None:
         lease = lease_seconds()
         while True:
             with suppress(OutageError):
-                self.live.announce(self.presence, lease / 2)
+                self.live.announce(self.heartbeat, lease / 2)
             time.sleep(min(0.5, lease / 10))
 
-    def do(self, job_id: int, task: Task, on_progress: Callable[[float], None]) -> str:
-        """Do a job unless it is done, taken or not for this process. Returns what happened, in words."""
-        self.presence.job, self.presence.progress = job_id, 0.0
+    def run(self, job_id: int, task: Task, on_progress: Callable[[float], None]) -> str:
+        """Run a job unless it is done, held or not for this process. Returns a summary for the log."""
+        self.heartbeat.job, self.heartbeat.progress = job_id, 0.0
         try:
-            if not (found := self.database.read(jobs.wanted, job_id)):
+            if not (found := self.database.read(jobs.find_needed, job_id)):
                 return "skipped: no longer needed"
             job, run = found
-            if reason := objection(self.presence, job, run.version):
+            if reason := ineligibility(self.heartbeat, job, run.version):
                 return f"declined: {reason}"
-            if not self.database.write(jobs.claim, job.id, self.presence.name):
+            if not self.database.write(jobs.claim, job.id, self.heartbeat.name):
                 return "skipped: another process has it"
             return self._attempt(
-                Assignment(job, run, self.database, self.live, self._watcher(job, on_progress)), task
+                Assignment(job, run, self.database, self.live, self._progress_callback(job, on_progress)),
+                task,
             )
         finally:
-            self.presence.job = None
+            self.heartbeat.job = None
 
     def _attempt(self, assignment: Assignment, task: Task) -> str:
-        job, me, write = assignment.job, self.presence.name, self.database.write
+        job, me, write = assignment.job, self.heartbeat.name, self.database.write
         started = time.monotonic()
         try:
             outcome = task(assignment)
             kept = write(jobs.finish, job.id, me, time.monotonic() - started, outcome.result, outcome.save)
-        except _Abandoned:
-            write(jobs.give_back, job.id, me)
-            return "given back"
+        except _JobAbandoned:
+            write(jobs.release, job.id, me)
+            return "released"
         except Exception as error:
             if _is_full_disk(error):
                 self.report_trouble(f"The disk of {me} is full.")
-                write(jobs.give_back, job.id, me)
-                return "given back: the disk is full"
-            if not self.database.read(jobs.wanted, job.id):  # its input may be gone for that reason
-                write(jobs.give_back, job.id, me)
+                write(jobs.release, job.id, me)
+                return "released: the disk is full"
+            if not self.database.read(jobs.find_needed, job.id):  # its input may be gone for that reason
+                write(jobs.release, job.id, me)
                 return "skipped: no longer needed"
             cause = str(error) if isinstance(error, OpinionmillError) else f"{type(error).__name__}: {error}"
             cause = without_passwords(cause.encode(errors="replace").decode().replace("\0", ""))[:2000]
@@ -124,18 +125,20 @@ class Desk:
             self.live.wake_master()
         return outcome.summary if kept else "discarded: another process finished first"
 
-    def _watcher(self, job: jobs.Job, on_progress: Callable[[float], None]) -> Callable[[int, int], None]:
+    def _progress_callback(
+        self, job: jobs.Job, on_progress: Callable[[float], None]
+    ) -> Callable[[int, int], None]:
         checked = time.monotonic()
 
         def progress(done: int, total: int) -> None:
             nonlocal checked
-            self.presence.progress = min(done / max(total, 1), 1.0)
-            if self.leaving.is_set():
-                raise _Abandoned
+            self.heartbeat.progress = min(done / max(total, 1), 1.0)
+            if self.stopping.is_set():
+                raise _JobAbandoned
             if time.monotonic() - checked > _CHECK_SECONDS:
-                on_progress(self.presence.progress)
-                if not self.database.read(jobs.wanted, job.id):
-                    raise _Abandoned
+                on_progress(self.heartbeat.progress)
+                if not self.database.read(jobs.find_needed, job.id):
+                    raise _JobAbandoned
                 checked = time.monotonic()
 
         return progress

@@ -1,4 +1,4 @@
-"""A cluster of one run's own, on this machine: a private broker, a master and worker processes."""
+"""A private cluster for one run on this machine: a broker, a master and worker processes."""
 
 import os
 import secrets
@@ -13,7 +13,7 @@ from pathlib import Path
 from opinionmill.cluster import dashboard
 from opinionmill.cluster.supervisor import Supervisor, own_command
 from opinionmill.errors import OutageError, UnavailableError
-from opinionmill.storage.live import Live
+from opinionmill.storage.live import LiveState
 from opinionmill.storage.runs import BOOTSTRAP
 from opinionmill.storage.settings import BROKER_URL, DATABASE_URL
 from opinionmill.system.downloads import conda_package
@@ -44,7 +44,7 @@ def shared_encodings(folder: Path) -> dict[str, str]:
 
 
 def start_broker(stack: ExitStack, database_url: str, log: Path) -> tuple[Supervisor, str]:
-    """A broker that only this user can reach, its URL, and a supervisor whose children know both URLs."""
+    """A broker that only this user can reach, its URL, and a supervisor that passes on both URLs."""
     program = broker_program()
     fits = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_SOCKET_FOLDER
     scratch = Path(tempfile.mkdtemp(prefix="opinionmill-", dir=None if fits else "/tmp"))
@@ -59,7 +59,7 @@ def start_broker(stack: ExitStack, database_url: str, log: Path) -> tuple[Superv
         f'dir "{scratch}"\nsave ""\nappendonly no\nmaxmemory-policy noeviction\nloglevel warning\n'
     )
     supervisor.start("broker", [program, str(settings)])
-    live = Live(url)
+    live = LiveState(url)
     _wait_for("broker", supervisor, live.processes)
     live.close()
     return supervisor, url

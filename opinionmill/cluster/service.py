@@ -1,4 +1,4 @@
-"""One process of a cluster: a Celery worker that takes jobs to its desk."""
+"""One process of a cluster: a Celery worker that passes each message to its job runner."""
 
 import gc
 import logging
@@ -20,10 +20,10 @@ from redis import RedisError
 from opinionmill import __version__
 from opinionmill.cluster.app import make_app, task_name
 from opinionmill.cluster.eligibility import lacking_learners
-from opinionmill.cluster.job_runner import Desk, Task
+from opinionmill.cluster.job_runner import JobRunner, Task
 from opinionmill.errors import OpinionmillError, OutageError
 from opinionmill.storage.database import Database
-from opinionmill.storage.live import Live, Presence
+from opinionmill.storage.live import Heartbeat, LiveState
 from opinionmill.storage.settings import Cluster, without_passwords
 
 log = logging.getLogger(__name__)
@@ -33,29 +33,29 @@ BROKER_ERRORS = (OperationalError, RedisError, OSError)
 class Service:
     def __init__(self, cluster: Cluster, role: str, queues: Sequence[str], tasks: Mapping[str, Task]) -> None:
         start_logging()
-        # A container's first process always has the same id, and must not pass for the one before it.
+        # A container's first process always has the same id, so the name has a random part.
         name = f"{role}-{os.getpid()}-{secrets.token_hex(2)}@{socket.gethostname()}"
-        presence = Presence(name, __version__, list(queues), lacking_learners())
-        live = Live(cluster.broker_url)
+        heartbeat = Heartbeat(name, __version__, list(queues), lacking_learners())
+        live = LiveState(cluster.broker_url)
         database = Database(cluster.database_url, patience=60, on_outage=_log_outage)
-        database.patience = math.inf  # the address has proved right, so any later outage is waited out
-        self.desk = Desk(presence, database, live)
+        database.patience = math.inf  # the URL works, so any later error is an outage to wait for
+        self.runner = JobRunner(heartbeat, database, live)
         self.app = make_app(cluster.broker_url)
         for kind, task in tasks.items():
             self._register(kind, task)
 
     def serve(self) -> None:
-        """Work until told to stop. A job in hand is then given back at its next report of progress."""
-        desk = self.desk
+        """Work until told to stop. A running job is then released at its next report of progress."""
+        runner = self.runner
         gc.freeze()
         gc.set_threshold(100_000)  # jobs make many records and no cycles; the default doubles their loading
-        threading.Thread(target=desk.beat_for_ever, daemon=True).start()
-        signals.worker_shutting_down.connect(lambda **_: desk.leaving.set(), weak=False)
-        log.info("%s is ready.", desk.presence.name)
+        threading.Thread(target=runner.send_heartbeats, daemon=True).start()
+        signals.worker_shutting_down.connect(lambda **_: runner.stopping.set(), weak=False)
+        log.info("%s is ready.", runner.heartbeat.name)
         # Jobs run on a second thread, so that the first stays free to answer Flower and signals.
         worker = self.app.Worker(
-            hostname=desk.presence.name,
-            queues=desk.presence.queues,
+            hostname=runner.heartbeat.name,
+            queues=runner.heartbeat.queues,
             pool_cls="threads",
             concurrency=1,
             without_mingle=True,
@@ -66,20 +66,20 @@ class Service:
             worker.start()
         finally:
             with suppress(OutageError):
-                desk.live.withdraw(desk.presence.name)
+                runner.live.withdraw(runner.heartbeat.name)
         if worker.exitcode:
             raise SystemExit(worker.exitcode)
 
     def _register(self, kind: str, task: Task) -> None:
         @self.app.task(name=task_name(kind), bind=True, shared=False, throws=(OpinionmillError,))
-        def take(message: Any, job_id: int) -> str:
+        def run_job(message: Any, job_id: int) -> str:
             def show(share: float) -> None:
                 with suppress(*BROKER_ERRORS):
                     message.send_event("task-progress", retry=False, result=f"{share:.0%}")
 
-            happened = self.desk.do(job_id, task, show)
-            log.info("%s: %s", message.request.shadow or f"job {job_id}", happened)
-            return happened
+            summary = self.runner.run(job_id, task, show)
+            log.info("%s: %s", message.request.shadow or f"job {job_id}", summary)
+            return summary
 
 
 class _Redacting(logging.Formatter):

@@ -15,12 +15,12 @@ from opinionmill.errors import UnavailableError
 # The guard heads the children's process group and reads a pipe from the parent. However the parent
 # ends, the pipe closes, and the guard removes the scratch folders and kills the group.
 _GUARD = 'trap "" TERM HUP INT; read _; for folder; do rm -rf -- "$folder"; done; kill -s KILL 0'
-_MOST_FALSE_STARTS = 3
-_FALSE_START_SECONDS = 30
+_MOST_FAILED_STARTS = 3
+_FAILED_START_SECONDS = 30
 
 
 def own_command(*arguments: object) -> list[str]:
-    """This program again. `-P` keeps files of the current folder from shadowing its modules."""
+    """An opinionmill command line. `-P` keeps files of the current folder from shadowing its modules."""
     return [sys.executable, "-P", "-m", "opinionmill", *map(str, arguments)]
 
 
@@ -30,11 +30,11 @@ class _Child:
     command: Sequence[str]
     process: subprocess.Popen
     started: float
-    false_starts: int = 0
+    failed_starts: int = 0
 
 
 class Supervisor:
-    """Children write to `log`, or where this process does. The `scratch` folders go with them."""
+    """Children write to `log`, or where this process does. The `scratch` folders are removed at the end."""
 
     def __init__(
         self, environment: Mapping[str, str], log: Path | None = None, scratch: Sequence[Path] = ()
@@ -69,10 +69,10 @@ class Supervisor:
         for child in self._children:
             if (code := child.process.poll()) is None:
                 continue
-            gave_up = code > 0 and time.monotonic() - child.started < _FALSE_START_SECONDS
-            child.false_starts = child.false_starts + 1 if gave_up else 0
-            if child.false_starts >= _MOST_FALSE_STARTS:
-                raise UnavailableError(f"The {child.name} cannot start.{self._last_words()}")
+            failed_early = code > 0 and time.monotonic() - child.started < _FAILED_START_SECONDS
+            child.failed_starts = child.failed_starts + 1 if failed_early else 0
+            if child.failed_starts >= _MOST_FAILED_STARTS:
+                raise UnavailableError(f"The {child.name} cannot start.{self._log_tail()}")
             child.process, child.started = self._spawn(child.command), time.monotonic()
 
     def ask_to_stop(self, seconds: float) -> None:
@@ -92,7 +92,7 @@ class Supervisor:
             process_group=self._guard.pid,
         )
 
-    def _last_words(self) -> str:
+    def _log_tail(self) -> str:
         if self._log is None:
             return ""
         lines = self._log.read_text(errors="replace").splitlines()[-5:]

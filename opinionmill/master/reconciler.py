@@ -13,14 +13,14 @@ import sqlalchemy as sa
 
 from opinionmill import __version__
 from opinionmill.cluster.app import MASTER_QUEUE, task_name
-from opinionmill.cluster.eligibility import obstacle
+from opinionmill.cluster.eligibility import blocking_reason
 from opinionmill.cluster.service import BROKER_ERRORS, Service
 from opinionmill.errors import OpinionmillError, OutageError
 from opinionmill.master.steps import next_step
 from opinionmill.master.tagging_run import advance_tagging
 from opinionmill.storage import contents, jobs, runs
 from opinionmill.storage.database import Database
-from opinionmill.storage.live import Presence
+from opinionmill.storage.live import Heartbeat
 from opinionmill.storage.settings import lease_seconds, patience_seconds
 
 log = logging.getLogger(__name__)
@@ -47,8 +47,8 @@ class Reconciler:
     """Looks after every running run, or only the one named. Its `database` must not wait out outages."""
 
     def __init__(self, service: Service, database: Database, only: int | None) -> None:
-        self._app, self._live, self._database = service.app, service.desk.live, database
-        self._report_trouble = service.desk.report_trouble
+        self._app, self._live, self._database = service.app, service.runner.live, database
+        self._report_trouble = service.runner.report_trouble
         self._only = only
         self._lease, self._patience = lease_seconds(), patience_seconds()
         self._timers = Timers()
@@ -62,7 +62,7 @@ class Reconciler:
                 if troubled:
                     self._report_trouble(None)
                 troubled = False
-                self._live.wait_for_call(_LOOK_SECONDS)
+                self._live.wait_for_wake(_LOOK_SECONDS)
             except Exception as error:
                 if not isinstance(error, (OpinionmillError, *BROKER_ERRORS)):
                     log.exception("The master's look at the runs failed")
@@ -103,16 +103,16 @@ class Reconciler:
             # A heartbeat lasts for half of the lease, and this is the other half.
             if silent and self._timers.held_for((job.id, job.holder)) > self._lease / 2:
                 log.warning("Taking %s back from %s, which has gone silent.", job.name, job.holder)
-                write(jobs.lose, job)
+                write(jobs.record_loss, job)
         waiting = [job for job in current if job.state == jobs.WAITING and job.id not in in_hand]
         return self._with_a_process(run, waiting, processes)
 
     def _with_a_process(
-        self, run: runs.Run, waiting: list[jobs.Job], processes: Sequence[Presence]
+        self, run: runs.Run, waiting: list[jobs.Job], processes: Sequence[Heartbeat]
     ) -> list[jobs.Job]:
         ready = []
         for job in waiting:
-            if job.queue == MASTER_QUEUE or not (reason := obstacle(processes, job, run.version)):
+            if job.queue == MASTER_QUEUE or not (reason := blocking_reason(processes, job, run.version)):
                 ready.append(job)
             elif self._timers.held_for((run.id, job.queue)) > self._patience:
                 self._database.write(

@@ -21,7 +21,7 @@ from opinionmill.runs.intake import Intake, store
 from opinionmill.runs.status import Status, diagnose, missing_master, stored_status
 from opinionmill.storage import contents, jobs, runs
 from opinionmill.storage.database import Database, sqlite_url
-from opinionmill.storage.live import Live
+from opinionmill.storage.live import LiveState
 from opinionmill.storage.run_folder import RunFolder
 from opinionmill.storage.settings import Cluster, named_cluster, patience_seconds, private_folder
 
@@ -36,7 +36,7 @@ class Client:
         url = self.cluster.database_url if self.cluster else sqlite_url(private_folder() / "runs.sqlite")
         self._database_url = url
         self.database = Database(url)
-        self._brokers: dict[str, Live] = {}
+        self._brokers: dict[str, LiveState] = {}
         self._folders: dict[object, RunFolder] = {}
 
     def __enter__(self) -> Self:
@@ -121,14 +121,15 @@ class Client:
             )
         if run.version != __version__:
             raise RunError(
-                f"Run {run.id} was started by opinionmill {run.version}, and only that can finish it."
+                f"Run {run.id} was started by opinionmill {run.version}, which this release cannot continue. "
+                "Start a new run."
             )
         if run.kind == runs.TAG:
             self.check_broker()
         else:
             self.check_can_run(status.plan)
         hosting = not self.cluster and self.folder(run).take()
-        self.database.write(jobs.forgive, run.id, take_back=hosting)
+        self.database.write(jobs.reset_retries, run.id, take_back=hosting)
         self.database.write(runs.reopen, run.id)
         return self.database.read(runs.find, run.id)
 
@@ -221,9 +222,9 @@ class Client:
         run = self.database.read(runs.find, run.id)  # it may just have ended
         return replace(run, state=runs.INTERRUPTED) if run.state == runs.RUNNING else run
 
-    def _live(self, url: str) -> Live:
+    def _live(self, url: str) -> LiveState:
         if url not in self._brokers:
-            self._brokers[url] = Live(url)
+            self._brokers[url] = LiveState(url)
         return self._brokers[url]
 
     @contextmanager

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from opinionmill.cluster.app import MASTER_QUEUE
-from opinionmill.cluster.eligibility import obstacle
+from opinionmill.cluster.eligibility import blocking_reason
 from opinionmill.errors import RunError
 from opinionmill.master.plan import Plan
 from opinionmill.model.score import Comparison
 from opinionmill.storage import jobs, runs
-from opinionmill.storage.live import Presence
+from opinionmill.storage.live import Heartbeat
 from opinionmill.storage.rows import checked
 
 _LEADING = jobs.Order("", "", MASTER_QUEUE, {})  # every step needs a master
@@ -25,7 +25,7 @@ class Status:
     rounds: list[runs.Round]
     jobs: list[jobs.Job]
     comparison: Comparison | None
-    processes: Sequence[Presence] = ()
+    processes: Sequence[Heartbeat] = ()
     trouble: str | None = None
 
     @property
@@ -51,14 +51,14 @@ def stored_status(connection: sa.Connection, run_id: int | None) -> Status:
 
 
 def missing_master(status: Status) -> str | None:
-    return obstacle(status.processes, _LEADING, status.run.version)
+    return blocking_reason(status.processes, _LEADING, status.run.version)
 
 
 def diagnose(status: Status) -> str | None:
     waiting = {job.queue: job for job in status.jobs if job.state == jobs.WAITING}
     causes = [
         missing_master(status),
-        *(obstacle(status.processes, job, status.run.version) for job in waiting.values()),
+        *(blocking_reason(status.processes, job, status.run.version) for job in waiting.values()),
         *(process.trouble for process in status.processes),
     ]
     return next(filter(None, causes), None)

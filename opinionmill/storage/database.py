@@ -35,7 +35,7 @@ _POSTGRES_TIMEOUTS = {
 class Database:
     """Runs operations, each in one transaction. Operations must be safe to repeat.
 
-    While the database is away or full, an operation is tried again for `patience` seconds, and
+    While the database is unreachable or full, an operation is tried again for `patience` seconds, and
     `on_outage` is told why, or None once it is over. Opening creates or upgrades the tables.
     """
 

@@ -1,4 +1,4 @@
-"""Jobs: waiting, then held by a process, then done. A job's result is kept once, whoever brings it."""
+"""Jobs: waiting, then held by a process, then done. Only a job's first result is stored."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -17,7 +17,7 @@ MOST_LOSSES = 5  # times that its process may die
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """What is to be done. `spec` is for the task named `kind`; its "learners" are those that it needs."""
+    """A job to add. `spec` is for the task named `kind`; its "learners" are those that it needs."""
 
     kind: str
     name: str
@@ -56,7 +56,7 @@ def results(connection: sa.Connection, run_id: int, step: int) -> list[Any]:
     return list(connection.scalars(query))
 
 
-def wanted(connection: sa.Connection, job_id: int) -> tuple[Job, runs.Run] | None:
+def find_needed(connection: sa.Connection, job_id: int) -> tuple[Job, runs.Run] | None:
     """A job and its run, if the run still needs it."""
     row = connection.execute(_JOBS.where(jobs.c.id == job_id, jobs.c.state != DONE)).first()
     if row is None:
@@ -83,7 +83,7 @@ def finish(
     result: Any,
     save: Callable[[sa.Connection], None],
 ) -> bool:
-    """Keep the first result to arrive, even from a process that was given up on: all would be the same."""
+    """Store the first result to arrive, even from a process whose lease has ended: all are equal."""
     unfinished = jobs.update().where(jobs.c.id == job_id, jobs.c.state != DONE)
     done = unfinished.values(state=DONE, holder=process, seconds=seconds, result=result)
     if first := connection.execute(done).rowcount == 1:
@@ -91,27 +91,24 @@ def finish(
     return first
 
 
-def give_back(connection: sa.Connection, job_id: int, process: str | None, **counts: int) -> bool:
+def release(connection: sa.Connection, job_id: int, process: str | None, **counts: int) -> bool:
     held = jobs.update().where(jobs.c.id == job_id, _held_by(process))
     return connection.execute(held.values(state=WAITING, holder=None, **counts)).rowcount == 1
 
 
 def fail(connection: sa.Connection, job: Job, process: str, cause: str) -> None:
-    if (
-        give_back(connection, job.id, process, failures=job.failures + 1)
-        and job.failures + 1 >= MOST_FAILURES
-    ):
+    if release(connection, job.id, process, failures=job.failures + 1) and job.failures + 1 >= MOST_FAILURES:
         runs.stop(connection, job.run_id, runs.FAILED, f"{job.name} failed {MOST_FAILURES} times. {cause}")
 
 
-def lose(connection: sa.Connection, job: Job) -> None:
-    if give_back(connection, job.id, job.holder, losses=job.losses + 1) and job.losses + 1 >= MOST_LOSSES:
+def record_loss(connection: sa.Connection, job: Job) -> None:
+    if release(connection, job.id, job.holder, losses=job.losses + 1) and job.losses + 1 >= MOST_LOSSES:
         cause = f"{MOST_LOSSES} processes died during {job.name}. They may be running out of memory."
         runs.stop(connection, job.run_id, runs.FAILED, cause)
 
 
-def forgive(connection: sa.Connection, run_id: int, *, take_back: bool) -> None:
-    """Give a run's jobs all their tries again. `take_back` where their processes are known to be gone."""
+def reset_retries(connection: sa.Connection, run_id: int, *, take_back: bool) -> None:
+    """Zero the failure counts of a run's jobs. `take_back` also releases them from dead processes."""
     unfinished = jobs.update().where(jobs.c.run_id == run_id, jobs.c.state != DONE)
     freed = {"state": WAITING, "holder": None} if take_back else {}
     connection.execute(unfinished.values(failures=0, losses=0, **freed))

@@ -1,4 +1,4 @@
-"""What Redis holds beside the queues: who is alive and doing what, and hash sets that SQL can rebuild."""
+"""What Redis holds beside the queues: heartbeats, and hash sets that SQL can rebuild."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,7 +19,7 @@ _KNOWN_SECONDS = 600
 
 
 @dataclass(slots=True)
-class Presence:
+class Heartbeat:
     """A process's heartbeat. While it names a job, it is the process's lease on that job."""
 
     name: str
@@ -31,8 +31,8 @@ class Presence:
     trouble: str | None = None
 
 
-class Live:
-    """Raises OutageError while Redis is away."""
+class LiveState:
+    """Raises OutageError while Redis is unreachable."""
 
     def __init__(self, url: str) -> None:
         broker = BrokerUrl.parse(url)
@@ -43,36 +43,36 @@ class Live:
     def close(self) -> None:
         self._redis.close()
 
-    def announce(self, presence: Presence, seconds: float) -> None:
-        with _reaching():
-            both = self._redis.pipeline().sadd(_PROCESSES, presence.name)
+    def announce(self, heartbeat: Heartbeat, seconds: float) -> None:
+        with _as_outage():
+            both = self._redis.pipeline().sadd(_PROCESSES, heartbeat.name)
             both.set(
-                f"{_PROCESSES}:{presence.name}", orjson.dumps(presence), px=int(seconds * 1000)
+                f"{_PROCESSES}:{heartbeat.name}", orjson.dumps(heartbeat), px=int(seconds * 1000)
             ).execute()
 
     def withdraw(self, name: str) -> None:
-        with _reaching():
+        with _as_outage():
             self._redis.delete(f"{_PROCESSES}:{name}")
 
-    def processes(self) -> list[Presence]:
-        with _reaching():
+    def processes(self) -> list[Heartbeat]:
+        with _as_outage():
             names = sorted(name.decode() for name in self._redis.smembers(_PROCESSES))
             beats = self._redis.mget([f"{_PROCESSES}:{name}" for name in names]) if names else []
             if gone := [name for name, beat in zip(names, beats, strict=True) if not beat]:
                 self._redis.srem(_PROCESSES, *gone)
-        return [_presence(orjson.loads(beat)) for beat in beats if beat]
+        return [_heartbeat(orjson.loads(beat)) for beat in beats if beat]
 
     def queue_length(self, queue: str) -> int:
-        with _reaching():
+        with _as_outage():
             return self._redis.llen(queue)
 
     def wake_master(self) -> None:
-        """Ask the master to look now. It looks every second anyway, so a lost call does no harm."""
+        """Make the master poll now. It polls every second anyway, so an error is ignored."""
         with suppress(redis.RedisError):
             self._redis.pipeline().rpush(_WAKE, 1).ltrim(_WAKE, 0, 0).execute()
 
-    def wait_for_call(self, seconds: float) -> None:
-        with _reaching():
+    def wait_for_wake(self, seconds: float) -> None:
+        with _as_outage():
             self._redis.blpop([_WAKE], seconds)
 
     def known_hashes(self, run: UUID, number: int, shard: int, rebuild: Callable[[], list[int]]) -> set[int]:
@@ -91,13 +91,13 @@ class Live:
         return set(hashes)
 
 
-def _presence(fields: dict[str, Any]) -> Presence:
-    """Another release may say more; it must still be seen, to be named."""
-    return Presence(**{name: fields[name] for name in Presence.__dataclass_fields__ if name in fields})
+def _heartbeat(fields: dict[str, Any]) -> Heartbeat:
+    """Unknown fields are ignored, so that a process of another release can be listed."""
+    return Heartbeat(**{name: fields[name] for name in Heartbeat.__dataclass_fields__ if name in fields})
 
 
 @contextmanager
-def _reaching() -> Iterator[None]:
+def _as_outage() -> Iterator[None]:
     try:
         yield
     except redis.RedisError as error:

@@ -1,4 +1,4 @@
-"""What this machine notes about a run outside SQL. None of it is needed to finish the run."""
+"""A run's lock, log and notes on this machine. None of it is needed to finish the run."""
 
 import os
 import shutil
@@ -17,7 +17,7 @@ Note = Literal["output", "replaces", "broker", "flower", "wrote"]
 
 
 class RunFolder:
-    """The process that hosts a local run's cluster holds the folder's lock. Dying releases it."""
+    """The process that hosts a local run's cluster holds the folder's lock. Its exit releases it."""
 
     def __init__(self, token: UUID) -> None:
         self._path = private_folder(token.hex)

@@ -55,7 +55,9 @@ class Round:
 def create(
     connection: sa.Connection, token: UUID, plan: dict[str, Any], kind: str = BOOTSTRAP, state: str = RUNNING
 ) -> int:
-    connection.execute(runs.delete().where(runs.c.token == token))  # a first try whose answer was lost
+    connection.execute(
+        runs.delete().where(runs.c.token == token)
+    )  # a retry, after a commit whose reply was lost
     fresh = {"state": state, "step": 0, "phase": "start", "round": 0, "outcome": {}, "started": time.time()}
     insert = runs.insert().values(token=token, version=__version__, plan=plan, kind=kind, **fresh)
     return connection.execute(insert.returning(runs.c.id)).scalar_one()
@@ -96,7 +98,7 @@ def reopen(connection: sa.Connection, run_id: int) -> None:
 
 
 def enter(connection: sa.Connection, run: Run, phase: str, number: int, outcome: dict[str, Any]) -> bool:
-    """Take a run one step on from where it was read. False if another master did, or if it has stopped."""
+    """Advance a run by one step. False if another master already has, or if the run has stopped."""
     unmoved = runs.update().where(runs.c.id == run.id, runs.c.step == run.step, runs.c.state == RUNNING)
     moved = unmoved.values(step=run.step + 1, phase=phase, round=number, outcome=run.outcome | outcome)
     return connection.execute(moved).rowcount == 1

@@ -1,4 +1,4 @@
-"""Where state lives, as the environment says, and keeping its passwords out of what is printed."""
+"""Settings from the environment, and the masking of their passwords."""
 
 import math
 import os

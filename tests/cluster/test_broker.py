@@ -12,7 +12,7 @@ from benchmarks.rig import free_port, wait_until
 from opinionmill.cluster.app import make_app
 from opinionmill.cluster.local import broker_program
 from opinionmill.errors import InputError, OutageError
-from opinionmill.storage.live import Live
+from opinionmill.storage.live import LiveState
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def send(url, queue):
 
 
 def waiting(url, queue):
-    with closing(Live(url)) as live:
+    with closing(LiveState(url)) as live:
         return live.queue_length(queue)
 
 
@@ -107,5 +107,5 @@ def test_another_projects_celery_variables_are_ignored(server):
 )
 def test_a_url_that_one_client_would_misread_is_refused(url, cause):
     with pytest.raises(InputError, match=cause) as raised:
-        Live(url)
+        LiveState(url)
     assert "sesame" not in str(raised.value)

@@ -87,7 +87,7 @@ def test_small_batches_change_no_record(model, monkeypatch):
     assert b"".join(split) == b"".join(whole)
 
 
-def test_a_pipe_gets_the_bytes_of_plain_tag_and_deleting_the_run_leaves_no_text(model):
+def test_a_pipe_gets_the_bytes_of_plain_tag_and_deleting_the_run_leaves_no_text(model, monkeypatch):
     options, typed = (
         ["tag", "-", "--model", model, "--model-name", "G3"],
         "\n".join([*REVIEWS, "The G9 is great."] * 5),
@@ -105,7 +105,8 @@ def test_a_pipe_gets_the_bytes_of_plain_tag_and_deleting_the_run_leaves_no_text(
     for other in (["status", "--curve", "a.svg"], ["suggest", "--run", "1"]):
         assert "tags a file" in command(*other, code=1).stderr
     command(*options, "--jobs=1", "-o", "plain.csv", input=typed)
-    command("pull", "-o", "pulled.csv")
+    monkeypatch.delattr("signal.SIGHUP")  # as on Windows
+    command("resume", "-o", "pulled.csv")
     assert Path("pulled.csv").read_bytes() == Path("plain.csv").read_bytes()
 
     database = Path("home/state/runs.sqlite")

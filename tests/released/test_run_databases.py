@@ -108,5 +108,6 @@ def test_a_released_database_opens_whole(release, sample, database_url):
         assert pulled.fingerprint() == written.fingerprint()
         assert holds(pulled.provenance, written.provenance)
     command("suggest", "--run", 2, "-n", 5, "-o", "next.csv")
+    assert "cannot continue" in CliRunner().invoke(main, ["resume", "3"]).stderr
     command("delete", 1, 2, 3)
     assert not any(every_row(database_url).values())

@@ -54,14 +54,18 @@ def test_a_job_has_one_holder_and_one_result(database):
     saved = []
     assert [database.write(jobs.claim, 1, name) for name in "aba"] == [True, False, True]
     assert [database.write(jobs.finish, 1, name, 0, name, saved.append) for name in "ba"] == [True, False]
-    assert (len(saved), database.read(jobs.results, 1, 0), database.read(jobs.wanted, 1)) == (1, ["b"], None)
+    assert (len(saved), database.read(jobs.results, 1, 0), database.read(jobs.find_needed, 1)) == (
+        1,
+        ["b"],
+        None,
+    )
 
 
 def test_a_job_that_kills_every_process_ends_the_run(database):
     for _ in range(jobs.MOST_LOSSES):
-        job, _ = database.read(jobs.wanted, 1)
+        job, _ = database.read(jobs.find_needed, 1)
         database.write(jobs.claim, job.id, "a")
-        database.write(jobs.lose, *database.read(jobs.of_run, 1))
+        database.write(jobs.record_loss, *database.read(jobs.of_run, 1))
     assert "processes died during the job" in database.read(runs.find, 1).error
 
 

@@ -2,10 +2,12 @@
 
 import importlib
 import sys
+from pathlib import Path
 
 import numba
 import pytest
 
+import opinionmill
 from opinionmill.system import compile_cache
 
 HELPERS = """
@@ -95,3 +97,16 @@ def test_with_no_writable_folder_code_is_compiled_in_memory(package, monkeypatch
         monkeypatch.setenv(variable, str(package / "__pycache__"))
     with pytest.warns(UserWarning, match="NUMBA_CACHE_DIR"):
         assert call(package) == (1121, False)
+
+
+def test_no_compiled_function_of_the_package_has_a_key_that_differs_between_processes():
+    files = [
+        file for file in Path(opinionmill.__file__).parent.rglob("*.py") if b"@compiled" in file.read_bytes()
+    ]
+    assert len(files) > 10
+    for file in files:
+        parts = file.relative_to(Path(opinionmill.__file__).parents[1]).with_suffix("").parts
+        for value in vars(importlib.import_module(".".join(parts))).values():
+            if isinstance(value, numba.core.dispatcher.Dispatcher):
+                lines = compile_cache._describe(value, {"opinionmill"}, (), set())
+                assert [line for line in lines if " at 0x" in line] == []
