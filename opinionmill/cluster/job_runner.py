@@ -46,7 +46,7 @@ class Assignment:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """`summary` is for Flower and the log, and `result` for the master. `save` runs as the job is marked done."""
+    """`summary` is for Flower and the log, `result` for the master. `save` runs in the last transaction."""
 
     summary: str
     result: Any = None
