@@ -1,60 +1,41 @@
-"""A run in one process, with no queue and no store: what a cluster's model and time are held against."""
+"""A run's jobs, one after another in this process, with no broker: what a cluster is held against."""
 
-from statistics import fmean
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+from uuid import uuid4
 
-import orjson
+from opinionmill.cluster.job_runner import Assignment
+from opinionmill.master import tasks as master
+from opinionmill.master.reconciler import advance
+from opinionmill.model.model import Model
+from opinionmill.runs.intake import store
+from opinionmill.storage import contents, jobs, runs
+from opinionmill.storage.database import Database, sqlite_url
+from opinionmill.workers import tasks as workers
 
-from opinionmill.master import recipe
-from opinionmill.master.agreement import Tally
-from opinionmill.model.score import compare, headline, score
-from opinionmill.model.training import fit
-from opinionmill.workers.ballots import cast
+_NO_REDIS = SimpleNamespace(known_hashes=lambda run, number, shard, rebuild: set(rebuild()))
+
+
+def finish_run(database, intake):
+    """Store a run, do all its jobs, and return it."""
+    tasks, run_id = master.TASKS | workers.TASKS, database.write(store, uuid4(), intake)
+    while (run := database.read(runs.find, run_id)).state == runs.RUNNING:
+        for job in database.read(jobs.of_run, run_id, run.step):
+            outcome = tasks[job.kind](Assignment(job, run, database, _NO_REDIS, lambda done, total: None))
+            database.write(jobs.finish, job.id, "direct", 0, outcome.result, outcome.save)
+        database.write(advance, run)
+    return run
 
 
 def run_directly(intake):
-    plan, seed, dev = intake.plan, intake.seed, intake.dev
-    stored, dev_f1s, new = {}, [], []  # (shard, hash): (worker, passage)
-
-    def found(dealt_to=None):
-        return [passage for _, (worker, passage) in sorted(stored.items()) if dealt_to in {None, worker}]
-
-    def learn(texts, discoveries, learner=plan.final, random_seed=plan.random_seed):
-        return fit(
-            texts, discoveries, dev=() if plan.paper else dev, learner=learner, random_seed=random_seed
-        )
-
-    def voter(worker):
-        share = recipe.seed_share(plan, worker)
-        texts = seed if share is None else [seed[place] for place in share]
-        discoveries = found(recipe.retrains_on(plan, worker))
-        return learn(texts, discoveries, plan.learners[worker - 1], recipe.worker_random_seed(plan, worker))
-
-    def on_dev(model):
-        return model.tag([passage["text"] for passage in dev])
-
-    while not (new and recipe.reason_not_to_go_on(plan, new)):
-        models = [voter(worker) for worker in range(1, len(plan.learners) + 1)]
-        if dev:
-            scores = [score(dev, on_dev(model)) for model in models]
-            dev_f1s.append(fmean(each[headline(each)].f1 for each in scores))
-            if recipe.reason_not_to_tag(plan, dev_f1s):
-                break
-        tally, known = Tally(recipe.quorum(plan), plan.paper), {digest for _, digest in stored}
-        for number, shard in enumerate(intake.pool.shards()):
-            places = [place for place, digest in enumerate(shard.hashes) if plan.paper or digest not in known]
-            sentences = {place: shard.texts[place] for place in places}
-            tally.add(number, shard, cast(models, sentences, tally.quorum, tally.strict), known)
-        admitted = recipe.admit(plan, tally.candidates)
-        new.append(len(admitted))
-        for each, worker in zip(admitted, recipe.deal(plan, len(new), len(admitted)), strict=True):
-            stored[each.shard, each.hash] = worker, orjson.loads(each.record)
-
-    model, discoveries = learn(seed, found()), found()
-    if dev:
-        alone = learn(seed, [])
-        gain = compare(dev, on_dev(alone), on_dev(model), plan.random_seed)
-        if recipe.model_to_ship(plan, gain.high) == recipe.SEED_ALONE:
-            model, discoveries = alone, []
-    if plan.held_out:
-        return fit([*seed, *dev], discoveries, learner=plan.final, random_seed=plan.random_seed)
+    """The model that the run ships, with the run's outcome in its provenance."""
+    with (
+        TemporaryDirectory() as folder,
+        closing(Database(sqlite_url(Path(folder, "runs")))) as database,
+    ):
+        run = finish_run(database, intake)
+        model = Model.from_bytes(database.read(contents.get_model, run.id, run.outcome["model"]))
+    model.provenance["bootstrap"] = run.outcome
     return model

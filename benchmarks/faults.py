@@ -1,8 +1,8 @@
 """Runs with random faults, each of which must give the model of an undisturbed run.
 
-python -m benchmarks.faults [--runs 50] [--database sqlite|postgres] [--outage SECONDS] [--lease SECONDS]
+python -m benchmarks.faults [--runs 50] [--recipe paper|no-seed|folds] [--database sqlite|postgres]
 
-It uses the bundled sample and `--paper`. The full disk needs the right to mount, and is left out without it.
+It uses the bundled samples. The full disk needs the right to mount, and is left out without it.
 """
 
 import argparse
@@ -10,18 +10,36 @@ import random
 import signal
 import time
 from collections import Counter
+from itertools import islice
 
 from benchmarks.direct import run_directly
 from benchmarks.rig import SAMPLE, Rig, can_mount, pid_of, wait_until
 from opinionmill.cluster.app import make_app, task_name
+from opinionmill.formats.reviews.accounting import Account
+from opinionmill.formats.reviews.leanings import RatedText
+from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.master.plan import Plan
+from opinionmill.model.training import passages
 from opinionmill.runs.api import prepare
 from opinionmill.storage import jobs, runs
 
 
 def sample_intake(reviews=1000, **choices):
-    texts = (SAMPLE / "reviews.txt").read_text().splitlines()[:reviews]
-    return prepare(Plan.choose(**choices), texts, SAMPLE / "seed.jsonl", SAMPLE / "dev.jsonl", None)
+    texts = map(RatedText, (SAMPLE / "reviews.txt").read_text().splitlines()[:reviews])
+    return prepare(Plan.choose(**choices), texts, SAMPLE / "seed.jsonl", SAMPLE / "dev.jsonl")
+
+
+def export_intake(texts, seed=None):
+    """The default recipe on the first texts of the sample export, with their stars."""
+    rated = Account().rated_texts(read_reviews(SAMPLE / "export.csv"))
+    return prepare(Plan.choose(), islice(rated, texts), seed)
+
+
+RECIPES = {
+    "paper": lambda: sample_intake(300, paper=True),
+    "no-seed": lambda: export_intake(300),
+    "folds": lambda: export_intake(300, passages(SAMPLE / "dev.jsonl")),
+}
 
 
 def freeze_at_work(rig, run_id):
@@ -133,6 +151,7 @@ def main():
     parser.add_argument("--outage", type=float, default=30, help="how long the database is away")
     parser.add_argument("--lease", type=float, default=2, help="the product's default is 30")
     parser.add_argument("--fault", choices=[fault.__name__ for fault in FAULTS], action="append")
+    parser.add_argument("--recipe", choices=RECIPES, default="paper")
     parser.add_argument("--random-seed", type=int, default=0)
     options = parser.parse_args()
     databases, chance, small_disk = (
@@ -142,14 +161,14 @@ def main():
     )
     faults = [each for each in FAULTS if each.__name__ in (options.fault or [each.__name__])]
     faults = [each for each in faults if small_disk or each is not fill_disk]
-    intake = sample_intake(300, paper=True)
+    intake = RECIPES[options.recipe]()
     undisturbed = run_directly(intake).fingerprint()
     same, counts = 0, Counter()
     for place, database in enumerate(databases):
         with Rig(database, lease=options.lease, small_disk=small_disk) as rig:
             rig.staff()
             calm, _ = disturbed_run(rig, intake, [], 0)
-            steps = 3 * len(calm.provenance["bootstrap"]["rounds"]) + 1
+            steps = 3 * len(calm.provenance["bootstrap"]["rounds"]) + 1 + bool(intake.seed)
             for number in range(place, options.runs, len(databases)):
                 chosen = sorted(chance.sample(range(1, steps), chance.randint(1, 2)))
                 schedule = [(step, chance.choice(faults)) for step in chosen]

@@ -3,7 +3,7 @@
 python -m benchmarks.scaling DATA_FOLDER [processes] [overhead] [pool] [paper] [namespaces]
 
 processes   one process against two, tagging the pool of a default run
-overhead    a default run on a local cluster with one worker process, against one with no queue or store
+overhead    a default run on a local cluster with one worker process, against one with no queue
 pool        a --paper round on 100,000 and on 1,000,000 distinct sentences
 paper       --paper to convergence on 1.2M words, with 2 and 3 workers
 namespaces  worker processes with a network and a file system of their own join and leave a run (needs root)
@@ -31,6 +31,7 @@ from benchmarks.faults import sample_intake
 from benchmarks.rig import Rig, pid_of, wait_until
 from opinionmill.cluster.local import shared_encodings
 from opinionmill.cluster.supervisor import own_command
+from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.master.plan import Plan
 from opinionmill.runs.api import prepare
 from opinionmill.runs.client import Client
@@ -40,7 +41,10 @@ from opinionmill.storage import jobs, runs
 def restaurants(data, texts=None, **choices):
     texts = texts or (data / "raw/restaurants.txt").read_text().splitlines()
     return prepare(
-        Plan.choose(**choices), texts, data / "aste/14res/train.txt", data / "aste/14res/dev.txt", None
+        Plan.choose(**choices),
+        map(RatedText, texts),
+        data / "aste/14res/train.txt",
+        data / "aste/14res/dev.txt",
     )
 
 
@@ -98,7 +102,7 @@ def overhead(data):
     for name, (fingerprint, wall, cpu) in (("local cluster", cluster), ("one process", direct)):
         print(f"{name}: {wall:.0f} s ({cpu:.0f} CPU s), model {fingerprint[:12]}")
     print(
-        f"Queue and store add {cluster[1] / direct[1] - 1:.0%} to the time, "
+        f"The queue adds {cluster[1] / direct[1] - 1:.0%} to the time, "
         f"{cluster[2] / direct[2] - 1:.0%} to the CPU."
     )
     print(f"Largest process: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000:.0f} MB")

@@ -7,7 +7,7 @@ import warnings
 import click
 
 from opinionmill import __version__
-from opinionmill.cli import bootstrap, cluster, discover, report, runs, suggest, tag
+from opinionmill.cli import bootstrap, cluster, demo, discover, report, runs, suggest, tag
 from opinionmill.cli.options import refuse_repeats
 from opinionmill.errors import OpinionmillError
 
@@ -40,7 +40,7 @@ def main() -> None:
 
 for command in (
     *(tag.tag, tag.train, tag.evaluate, suggest.suggest),
-    *(bootstrap.demo, bootstrap.bootstrap, bootstrap.resume),
+    *(demo.demo, bootstrap.bootstrap, bootstrap.resume),
     *(runs.runs, runs.status, runs.pull, runs.cancel, runs.delete),
     *(cluster.master, cluster.worker, cluster.flower),
     discover.discover,

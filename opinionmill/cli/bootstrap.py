@@ -1,28 +1,18 @@
-"""The commands that see a run through: bootstrap, resume and demo."""
+"""The commands that see a run through: bootstrap and resume."""
 
-import shlex
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from opinionmill.cli.following import see_through
+from opinionmill.cli.llm import labeller_for, llm_option
 from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 from opinionmill.cli.runs import check_run_output, output_option, run_argument, say
 
-if TYPE_CHECKING:
-    from opinionmill.text.record import Span
-
-_SAMPLE = Path(__file__).parents[1] / "sample"
-_DEMO_MODEL = Path("demo.mill")
-_DEMO_REVIEWS = (
-    "The flip screen is gorgeous, but the autofocus is sluggish.",
-    "Battery life is not good.",
-    "I bought it in May for a trip to Spain.",
-)
 _PATH = click.Path(path_type=Path, allow_dash=True)
 _processes_option = click.option(
     "--processes",
@@ -30,7 +20,7 @@ _processes_option = click.option(
     metavar="P",
     help="Local processes; they change only the time.",
 )
-_flower_option = click.option("--flower", is_flag=True, help="Show the tasks in a browser.")
+flower_option = click.option("--flower", is_flag=True, help="Show the tasks in a browser.")
 _detach_option = click.option("--detach", is_flag=True, help="Return at once, and let the run go on.")
 
 
@@ -68,23 +58,24 @@ class _FileListCommand(click.Command):
     "--learner",
     multiple=True,
     metavar="NAME",
-    help="The workers'; repeat to mix.  [default: encoder, compact]",
+    help="The workers'; repeat to mix.  [default: teacher, compact]",
 )
 @click.option("--final", metavar="NAME", help="The learner that ships.  [default: compact]")
 @click.option("--paper", is_flag=True, help="Jin & Ho's method, exactly.")
 @click.option(
-    "--product", metavar="CLASS", help='The kind of thing reviewed ("camera"), where there is no seed.'
+    "--product", metavar="CLASS", help='The kind of thing reviewed ("camera"), where OPINE makes the seed.'
 )
+@llm_option
 @click.option(
     "--random-seed", type=int, default=0, show_default=True, metavar="K", help="One K gives one model."
 )
 @_processes_option
 @_detach_option
-@_flower_option
-@reading_options("text", "title")
+@flower_option
+@reading_options("text", "title", "rating")
 def bootstrap(reviews: tuple[Path, ...], reading: dict[str, Any], **options: Any) -> None:
     """Learn a domain from raw reviews and a few labelled ones, or none."""
-    _start(list(reviews), reading, **options)
+    start_run(list(reviews), reading, **options)
 
 
 @click.command()
@@ -93,7 +84,7 @@ def bootstrap(reviews: tuple[Path, ...], reading: dict[str, Any], **options: Any
 @force_option
 @_processes_option
 @_detach_option
-@_flower_option
+@flower_option
 def resume(run: int | None, output: Path | None, force: bool, **options: Any) -> None:
     """Go on with a run from its last finished job, or follow one that is running."""
     from opinionmill.runs.client import Client
@@ -103,34 +94,7 @@ def resume(run: int | None, output: Path | None, force: bool, **options: Any) ->
         see_through(client, client.reopen(run), output, **options)
 
 
-@click.command()
-@click.option("-o", "--output", type=_PATH, help=f"The model file.  [default: {_DEMO_MODEL}]")
-@force_option
-@click.option("--paper", is_flag=True, help="Jin & Ho's method, which downloads no encoder.")
-@_flower_option
-def demo(output: Path | None, **options: Any) -> None:
-    """A whole run on the bundled sample of invented camera reviews."""
-    from opinionmill.model.model import load
-
-    seed, dev = [_SAMPLE / "seed.jsonl"], [_SAMPLE / "dev.jsonl"]
-    output = _start(
-        [_SAMPLE / "reviews.txt"], {}, seed=seed, dev=dev, output=output, default=_DEMO_MODEL, **options
-    )
-    say(["The sample is model-written and simple: real reviews score lower.", ""])
-    for record in load(output).tag(_DEMO_REVIEWS):
-        found = [
-            f"  {each['polarity']}: {_words(each['aspect'])} ← {_words(each['opinion'])}"
-            for each in record["opinions"]
-        ]
-        say([record["text"], *(found or ["  no opinion"])])
-    say(["", f"Tag your own reviews: opinionmill tag FILE --model {shlex.quote(str(output))}"])
-
-
-def _words(span: "Span | None") -> str:
-    return span["text"] if span else "(not named)"
-
-
-def _start(
+def start_run(
     files: list[Path],
     reading: dict[str, Any],
     *,
@@ -141,6 +105,7 @@ def _start(
     force: bool,
     flower: bool,
     product: str | None = None,
+    llm: str | None = None,
     processes: int | None = None,
     detach: bool = False,
     **choices: Any,
@@ -150,6 +115,7 @@ def _start(
     from opinionmill.formats.reviews.accounting import Account
     from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.master.plan import Plan
+    from opinionmill.master.recipe import needs_seed
     from opinionmill.runs.api import prepare
     from opinionmill.runs.client import Client
 
@@ -158,9 +124,12 @@ def _start(
     show_columns(reviews)
     with Client() as client:
         client.check_can_run(plan)
-        if not seed:
-            say(["No seed was given: making one from the reviews."], err=True)
-        intake = prepare(plan, account.distinct_texts(reviews), seed or None, dev or None, product)
+        if needs_seed(plan) and not (seed or llm):
+            say(["These learners need a seed: OPINE is making one from the reviews."], err=True)
+        elif product:
+            say(["--product is not needed: this run does not use OPINE."], err=True)
+        with labeller_for(llm) as labeller:
+            intake = prepare(plan, account.rated_texts(reviews), seed or None, dev or None, product, labeller)
         show_account(account)
         run = client.submit(intake)
         client.destination(run).choose(None, default)

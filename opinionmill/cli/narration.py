@@ -17,19 +17,21 @@ from rich.progress import (
 )
 
 from opinionmill.master import recipe
-from opinionmill.master.plan import Plan, family
+from opinionmill.master.plan import ON_DEV, ON_FOLDS, Plan
 from opinionmill.master.tagging_run import tagging_plan
+from opinionmill.model.learner import family
 from opinionmill.runs.status import Status
 from opinionmill.storage import runs
 from opinionmill.text.printing import printable
+from opinionmill.text.record import Opinion
 
 _SHOWN_WORDS = 12
 _TROUBLE_SECONDS = 15  # processes take a while to start, which is no news
-_COLUMNS = ("round", "dev F1", "agreed", "new", "new aspects", "new opinions", "time")
+_COLUMNS = ("round", "dev F1", "agreed", "settled", "disputed", "new", "new aspects", "new opinions", "time")
 _STOPS = {
     recipe.NOTHING_NEW: "nothing new appeared",
     recipe.DEV_LEVEL: "the workers' dev score stopped rising",
-    recipe.SCHEDULE: "that is the fixed schedule of a run with no dev set",
+    recipe.SCHEDULE: "that is the fixed schedule of such a run",
     recipe.ROUND_LIMIT: "it met the limit on rounds while still finding new sentences",
 }
 
@@ -51,14 +53,18 @@ def introduction(status: Status) -> list[str]:
         size = f"{tagging.rows:,} rows in {tagging.shards} shard{'s' * (tagging.shards != 1)}"
         return [f"Run {status.run.id}: tag {size} with {family(tagging.learner)}."]
     plan = status.plan
-    seed = f"Seed: {plan.seed_size:,} texts" + ("" if plan.labelled else ", labelled by machine")
-    if plan.held_out:
-        seed += f", and {plan.dev_size:,} more held out as dev until the last training"
-    elif plan.dev_size:
-        seed += f". Dev: {plan.dev_size:,} texts"
+    seed = f"Seed: {plan.seed_size:,} texts" if plan.seed_size else "No seed"
+    if plan.llm:
+        seed += f", with labels by {plan.llm}"
+    elif plan.seed_size and not plan.labelled:
+        seed += ", labelled by OPINE and the starter"
+    if plan.dev_size:
+        seed += f". Dev: {plan.dev_size:,} texts{' of the seed' * plan.held_out}"
     pool = f"Pool: {plan.pool_size:,} distinct sentences"
     if plan.pool_size < plan.sentences:
         pool += f", a random sample of the {plan.sentences:,} found"
+    if plan.rated_sentences:
+        pool += f"; a rating takes a side on {plan.rated_sentences:,}"
     return [f"Run {status.run.id}: {method(plan)}, random seed {plan.random_seed}.", f"{seed}. {pool}."]
 
 
@@ -67,7 +73,7 @@ def round_lines(status: Status) -> list[str]:
     rows = []
     for each in status.rounds:
         if each.ended or "stop" in status.run.outcome:
-            counts = (each.agreed, each.new, each.new_aspects, each.new_opinions)
+            counts = (each.agreed, each.settled, each.disputed, each.new, each.new_aspects, each.new_opinions)
             rows.append(
                 (
                     str(each.number),
@@ -76,7 +82,7 @@ def round_lines(status: Status) -> list[str]:
                     duration(each.ended - each.started) if each.ended else "-",
                 )
             )
-    widths = [max(len(name), 9 * (name != "round")) for name in _COLUMNS]
+    widths = [max(len(name), 8 * (name != "round")) for name in _COLUMNS]
     return ["  ".join(map(str.rjust, row, widths)) for row in ([_COLUMNS, *rows] if rows else [])]
 
 
@@ -89,8 +95,7 @@ def activity(status: Status) -> str:
         "tag": f"round {run.round}: tagging the pool",
         "intersect": f"round {run.round}: intersecting",
         "final": "training the final model",
-        "compare": "comparing with the seed alone",
-        "refit": "training on the whole seed",
+        "compare": "comparing the final models",
     }.get(run.phase, "starting")
 
 
@@ -102,23 +107,55 @@ def conclusion(status: Status, vocabulary: dict[str, dict[str, int]]) -> list[st
         f"Stopped in round {run.round}: {reason}. "
         f"{stored:,} sentences stored, {duration((run.ended or run.started) - run.started)} in all."
     ]
-    if comparison := status.comparison:
-        before, after, low, high = (100 * share for share in astuple(comparison)[1:])
-        lines.append(
-            f"Dev F1 on {comparison.measure.replace('_', ' and ')}: seed alone {before:.1f}, "
-            f"bootstrapped {after:.1f}. Gain {after - before:+.1f} (95% interval {low:+.1f} to {high:+.1f})."
-        )
-    elif plan.labelled:
-        lines.append("Accuracy was not measured: the run had no dev set. Give one with --dev.")
-    else:
-        lines.append("With no labels, the model's accuracy was not measured.")
-    if run.outcome.get("ships") == recipe.SEED_ALONE:
-        lines.append("That is a real loss, so the model of the seed alone ships.")
+    lines += _measurement(status)
     for role, title in (("aspect", "aspects"), ("opinion", "opinion words")):
         if counts := Counter(vocabulary.get(role)):
             commonest = ", ".join(word for word, _ in counts.most_common(_SHOWN_WORDS))
-            lines.append(f"New {title} ({len(counts):,}): {commonest}")
+            lines.append(f"{'New' if plan.seed_size else 'Commonest'} {title} ({len(counts):,}): {commonest}")
+    if changes := run.outcome.get("changes"):
+        lines += ["", "Of your sentences that it now reads differently, these changed most:"]
+        for change in changes:
+            lines.append(f"  {' '.join(change['text'].split())}")
+            lines += [f"    {when:6}  {reading(change[when])}" for when in ("before", "after")]
+        lines.append("")
     return lines
+
+
+def reading(opinions: list[Opinion]) -> str:
+    """A sentence's opinions on one line."""
+    parts = (
+        f"{each['polarity']}: "
+        + " ← ".join(span["text"] for span in (each["aspect"], each["opinion"]) if span)
+        for each in opinions
+    )
+    return "; ".join(parts) or "no opinion"
+
+
+def _measurement(status: Status) -> Iterator[str]:
+    """What the run was measured on, the result, and which model ships."""
+    plan, comparison = status.plan, status.comparison
+    if comparison is None:
+        yield "Accuracy was not measured: the run had no dev set and no teacher. Give one with --dev."
+        return
+    baseline = "seed alone" if plan.seed_size else "starter"
+    before, after, low, high = (100 * share for share in astuple(comparison)[1:])
+    yield f"Measured {_yardstick(plan)}."
+    yield (
+        f"F1 on {comparison.measure.replace('_', ' and ')}: {baseline} {before:.1f}, "
+        f"bootstrapped {after:.1f}. Gain {after - before:+.1f} (95% interval {low:+.1f} to {high:+.1f})."
+    )
+    if status.run.outcome.get("ships") != recipe.BOOTSTRAPPED:
+        yield f"That is no gain, so the {'model of the ' * bool(plan.seed_size)}{baseline} ships."
+
+
+def _yardstick(plan: Plan) -> str:
+    if plan.yardstick == ON_DEV:
+        return f"on dev, {plan.dev_size:,} texts"
+    if plan.yardstick == ON_FOLDS:
+        scored = sum(plan.seed_size - size for size in plan.fold_seed_sizes)
+        return f"on folds of the seed: {scored:,} texts, each read by models that never saw it"
+    judges = "the teacher and the ratings" if plan.rated_sentences else "the teacher"
+    return f"on {plan.held_out_sentences:,} held-out sentences against {judges}, not against people's labels"
 
 
 @contextmanager

@@ -169,8 +169,9 @@ def show_conclusion(client: "Client", found: "Status") -> None:
 
 def _size_and_method(run: "Run") -> tuple[int, str]:
     from opinionmill.cli.narration import method
-    from opinionmill.master.plan import Plan, family
+    from opinionmill.master.plan import Plan
     from opinionmill.master.tagging_run import tagging_plan
+    from opinionmill.model.learner import family
     from opinionmill.storage.runs import TAG
 
     if run.kind == TAG:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from opinionmill.cli.llm import labeller_for, llm_option
 from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 from opinionmill.cli.runs import RUN
@@ -24,17 +25,19 @@ _DEFAULT_SHEET = Path("suggestions.csv")
     help="Choose among a run's disagreements; by default the latest's.",
 )
 @model_option
+@llm_option
 @click.option("--seed", type=FILE, multiple=True, help="What is labelled already; may be repeated.")
 @click.option(
     "-n", "--count", type=click.IntRange(1, 10_000), default=100, show_default=True, help="Sentences."
 )
 @click.option("-o", "--output", type=FILE, help=f"A .csv, .tsv or .xlsx sheet.  [default: {_DEFAULT_SHEET}]")
 @force_option
-@reading_options("text", "title")
+@reading_options("text", "title", "rating")
 def suggest(
     files: tuple[Path, ...],
     run: int | None,
     model: Path | None,
+    llm: str | None,
     seed: tuple[Path, ...],
     count: int,
     output: Path | None,
@@ -50,8 +53,8 @@ def suggest(
     from opinionmill.formats.output.writing import check_output, is_standard_output, write_sheet
     from opinionmill.formats.reviews.accounting import Account
     from opinionmill.formats.reviews.sources import read_reviews
-    from opinionmill.model import suggest as choosing
     from opinionmill.model.model import load
+    from opinionmill.model.suggest import choose
     from opinionmill.system.overwriting import SHEET
 
     if files and run is not None:
@@ -61,13 +64,17 @@ def suggest(
     check_output(output, [*reviews.paths, *labelled_files(seed), model], SHEET, force=force)
     if files:
         show_columns(reviews)
-        tagger, texts = load(model), account.distinct_texts(reviews)
+        tagger, texts = load(model), account.rated_texts(reviews)
     else:
         from opinionmill.runs.api import disagreements
 
         tagger, disputed = disagreements(run or None)
         tagger, texts = load(model) if model else tagger, iter(disputed)
-    chosen = choosing.suggest(texts, tagger, count=count, labelled=labelled_records(seed))
+    with labeller_for(llm) as labeller:
+        chosen = choose(texts, tagger, count, labelled_records(seed))
+        if labeller:  # a sentence with no usable answer keeps the tagger's guess
+            answers = {each["text"]: each for each in labeller.label([each["text"] for each in chosen])}
+            chosen = [answers.get(each["text"], each) for each in chosen]
     write_sheet(chosen, output, force=force)
     if files:
         show_account(account)

@@ -1,18 +1,20 @@
 """What a run was asked to do. With its stored texts, this fixes the model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from opinionmill.cluster.app import MOST_WORKERS
-from opinionmill.errors import InputError, StoreError
-from opinionmill.model.learner import DEFAULT_LEARNER
+from opinionmill.errors import InputError
+from opinionmill.model.learner import DEFAULT_LEARNER, TEACHER, family, parse_learner
 from opinionmill.storage.rows import checked
 
-DEFAULT_VOTERS = ["encoder", "compact"]  # like workers agree only on what each knows already
+DEFAULT_VOTERS = [TEACHER, "compact"]
+ON_DEV, ON_FOLDS, ON_HELD_OUT = "dev", "folds", "held-out sentences"
 HMM = "lhmm"
 PAPER_LEARNER = "lhmm:pos"
+_SINCE_0_2 = ("llm", "fold_seed_sizes", "rated_sentences", "held_out_sentences")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,13 +24,28 @@ class Plan:
     final: str
     random_seed: int
     # What the inputs turned out to hold:
-    labelled: bool = True  # False where a machine made the seed
-    seed_size: int = 0  # texts, without those held out
+    labelled: bool = True  # False where the seed is OPINE's, or where there is none
+    llm: str | None = None  # the language model that labelled part of the seed
+    seed_size: int = 0  # texts
     dev_size: int = 0
-    held_out: bool = False  # the dev texts were taken from the seed
+    fold_seed_sizes: list[int] = field(default_factory=list)  # the texts left to learn from, for each fold
+    held_out: bool = False  # in a run of 0.1.0, the dev texts were taken from the seed
     sentences: int = 0  # distinct, and neither in the seed nor in dev
     pool_size: int = 0  # fewer, where they were sampled
+    rated_sentences: int = 0  # of the pool: those whose rating takes a side
+    held_out_sentences: int = 0  # of the pool: its first, which the final model does not learn from
     shards: int = 0
+
+    @property
+    def folds(self) -> int:
+        return len(self.fold_seed_sizes)
+
+    @property
+    def yardstick(self) -> str | None:
+        """What the run is measured on, if anything."""
+        if self.dev_size:
+            return ON_DEV
+        return ON_FOLDS if self.folds else ON_HELD_OUT if self.held_out_sentences else None
 
     @classmethod
     def choose(
@@ -60,18 +77,14 @@ class Plan:
 
     @classmethod
     def stored(cls, fields: dict[str, Any]) -> Self:
-        try:
-            return checked(cls, fields)
-        except (TypeError, KeyError) as error:
-            raise StoreError(f"A run's plan in the database is damaged: {error}") from error
-
-
-def family(learner: str) -> str:
-    return learner.partition(":")[0]
+        """An earlier release's plan lacks the newer fields."""
+        defaults = asdict(cls(False, [], "", 0))
+        return checked(cls, {name: defaults[name] for name in _SINCE_0_2} | fields)
 
 
 def _anchored(learner: str) -> str:
     """A learner's folder as an absolute path, since a run may be resumed from elsewhere."""
-    name, _, variant = learner.partition(":")
-    is_folder = variant and name != HMM and Path(variant).is_dir()
-    return f"{name}:{Path(variant).resolve()}" if is_folder else learner
+    name, variant = parse_learner(learner)
+    if variant and name != HMM and Path(variant).is_dir():
+        return f"{name}:{Path(variant).resolve()}"
+    return learner

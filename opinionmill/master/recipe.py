@@ -5,25 +5,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opinionmill.master.plan import HMM, Plan, family
+from opinionmill.master.plan import HMM, Plan
+from opinionmill.model.learner import TEACHER, family
 
-POOL_CAP = 20_000  # sentences; a larger pool is sampled
+POOL_SENTENCES = 20_000  # a larger pool is sampled
+TEACHER_TOKENS = 240_000  # that the teacher reads: the labelled texts, and a pool of at least half of this
+FEWEST_UNLABELLED = 100  # sentences, for a run with no seed
+TEACHER_WEIGHT = 3.0  # of its vote where there is no seed; every other vote has 1
 SUPPORT_TO_DROP, SUPPORT_TO_KEEP = 0.16, 0.24  # an opinion's mean confidence; between them is a close call
-NO_OPINION_SHARE = 1 / 3  # at most this much of what a round stores
-FIXED_ROUNDS = 2  # with no dev set
+SURE = 0.75  # a confidence that no rating overrules
+RATING_ODDS = 2.0  # by which a rating's vote multiplies or divides an opinion's odds
+NO_OPINION_SHARE = 1 / 3  # at most this much of what a round stores, unless it stores every sentence
 MOST_ROUNDS = 6
 MOST_PAPER_ROUNDS = 200
 LEAST_RISE = 0.003  # in the workers' dev F1, for another round to be worth its time
-SMALLEST_SEED_FOR_DEV = 500  # sentences
-HELD_OUT_SHARE = 0.2
-MOST_HELD_OUT = 1000  # texts
+SEED_PARTS = 3
+FEWEST_FOR_FOLDS = 90  # sentences of the seed
+ENOUGH_FOR_ONE_FOLD = 1500
+HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 1000  # sentences of the pool
+LLM_DEV_SHARE = 1 / 3
 
 NOTHING_NEW, DEV_LEVEL, SCHEDULE, ROUND_LIMIT = "nothing new", "dev level", "schedule", "round limit"
-BOOTSTRAPPED, SEED_ALONE = "bootstrapped", "seed-alone"
+BOOTSTRAPPED, SEED_ALONE, STARTER = "bootstrapped", "seed-alone", "starter"
+_NEURAL = {TEACHER, "compact", "encoder", "transformer"}
 
 
 class Candidate(NamedTuple):
-    """An agreed sentence that is not stored yet."""
+    """A labelled sentence that is not stored yet."""
 
     shard: int
     hash: int
@@ -31,18 +39,40 @@ class Candidate(NamedTuple):
     record: str
 
 
-def pool_cap(plan: Plan) -> int | None:
-    return None if plan.paper else POOL_CAP
+def has_teacher(plan: Plan) -> bool:
+    return TEACHER in map(family, plan.learners)
 
 
-def held_out_texts(plan: Plan, texts: int, sentences: int) -> int:
-    """How many of the seed's texts serve as dev, where the user gave none."""
-    if plan.paper or not plan.labelled or sentences < SMALLEST_SEED_FOR_DEV:
+def teacher_place(plan: Plan) -> int:
+    return [*map(family, plan.learners)].index(TEACHER)
+
+
+def needs_seed(plan: Plan) -> bool:
+    """Whether a learner cannot start from a shipped model, or the starter has no teacher to learn from."""
+    return set(plan.learners) - {"compact"} != {TEACHER} or plan.final != "compact"
+
+
+def pool_caps(plan: Plan, labelled_tokens: int) -> tuple[int | None, int | None]:
+    """The most sentences of the pool, and the most tokens."""
+    tokens = max(TEACHER_TOKENS - labelled_tokens, TEACHER_TOKENS // 2) if has_teacher(plan) else None
+    return None if plan.paper else POOL_SENTENCES, tokens
+
+
+def fold_count(plan: Plan, seed_sentences: int) -> int:
+    """How many of the seed's parts are scored in turn."""
+    if plan.paper or plan.dev_size or not plan.labelled or seed_sentences < FEWEST_FOR_FOLDS:
         return 0
-    return min(int(texts * HELD_OUT_SHARE), MOST_HELD_OUT)
+    return 1 if seed_sentences >= ENOUGH_FOR_ONE_FOLD else SEED_PARTS
 
 
-def seed_share(plan: Plan, worker: int) -> list[int] | None:
+def held_out_sentences(plan: Plan) -> int:
+    """How much of the pool measures a run that has neither dev nor folds."""
+    if plan.dev_size or plan.folds or not has_teacher(plan):
+        return 0
+    return min(int(plan.pool_size * HELD_OUT_SHARE), MOST_HELD_OUT)
+
+
+def seed_share(plan: Plan, worker: int, fold: int = 0) -> list[int] | None:
     """The places of the seed's texts that a worker (from 1) learns from. None is all of them.
 
     Counting has no randomness, so HMMs that shared the seed would be one model: they split it.
@@ -51,8 +81,28 @@ def seed_share(plan: Plan, worker: int) -> list[int] | None:
     alike = [number for number, other in enumerate(plan.learners, 1) if plan.paper or other == learner]
     if family(learner) != HMM or len(alike) == 1:
         return None
-    shuffled = np.random.default_rng([plan.random_seed, 0]).permutation(plan.seed_size)
+    size = [plan.seed_size, *plan.fold_seed_sizes][fold]
+    shuffled = np.random.default_rng([plan.random_seed, 0]).permutation(size)
     return sorted(shuffled[alike.index(worker) :: len(alike)].tolist())
+
+
+def worker_weights(plan: Plan) -> list[float]:
+    """With no seed the teacher knows far more than its student. A seed teaches both the same."""
+    return [TEACHER_WEIGHT if name == TEACHER and not plan.seed_size else 1.0 for name in plan.learners]
+
+
+def has_one_round(plan: Plan) -> bool:
+    """Only dev can show that another round helps, and the teacher would only repeat itself."""
+    return not plan.paper and (has_teacher(plan) or not plan.dev_size)
+
+
+def learns_probabilities(plan: Plan) -> bool:
+    return {*map(family, plan.learners), family(plan.final)} <= _NEURAL
+
+
+def stores_every_sentence(plan: Plan) -> bool:
+    """Probabilities carry the workers' doubt, so disputed sentences can teach too."""
+    return learns_probabilities(plan) and has_one_round(plan)
 
 
 def worker_random_seed(plan: Plan, worker: int) -> int:
@@ -68,9 +118,14 @@ def quorum(plan: Plan) -> int:
     return len(plan.learners) if plan.paper else len(plan.learners) // 2 + 1
 
 
+def votes_that_close(plan: Plan) -> int:
+    """Equal votes after which the other workers skip a sentence. The teacher always votes."""
+    return max(quorum(plan), teacher_place(plan) + 1) if has_teacher(plan) else quorum(plan)
+
+
 def admit(plan: Plan, candidates: list[Candidate]) -> list[Candidate]:
     """Those that a round stores. They come in the pool's order, which is random."""
-    if plan.paper:
+    if plan.paper or stores_every_sentence(plan):
         return candidates
     opinionated = [each for each in candidates if each.holds_opinion]
     plain = [each for each in candidates if not each.holds_opinion]
@@ -93,13 +148,17 @@ def reason_not_to_tag(plan: Plan, dev_f1s: Sequence[float]) -> str | None:
 
 def reason_not_to_go_on(plan: Plan, new: Sequence[int]) -> str | None:
     """Why to stop at the end of a round, given how many sentences each round so far has stored."""
+    if has_one_round(plan):
+        return SCHEDULE
     if not new[-1] or sum(new) == plan.pool_size:
         return NOTHING_NEW
-    if plan.paper or plan.dev_size:
-        return ROUND_LIMIT if len(new) >= (MOST_PAPER_ROUNDS if plan.paper else MOST_ROUNDS) else None
-    return SCHEDULE if len(new) >= FIXED_ROUNDS else None
+    return ROUND_LIMIT if len(new) >= (MOST_PAPER_ROUNDS if plan.paper else MOST_ROUNDS) else None
 
 
-def model_to_ship(plan: Plan, highest_gain: float) -> str:
-    """`highest_gain` is the top of the 95% interval of bootstrapping's gain on dev."""
-    return SEED_ALONE if highest_gain < 0 and not plan.paper else BOOTSTRAPPED
+def baseline(plan: Plan) -> str:
+    """The model that the user would have without the run."""
+    return SEED_ALONE if plan.seed_size else STARTER
+
+
+def model_to_ship(plan: Plan, gain: float) -> str:
+    return BOOTSTRAPPED if gain > 0 or plan.paper else baseline(plan)

@@ -147,9 +147,10 @@ def advance(connection: sa.Connection, run: runs.Run) -> None:
     jobs.add(connection, run.id, run.step + 1, orders)
     if step.dev_f1 is not None:
         runs.update_round(connection, run.id, run.round, dev_f1=step.dev_f1)
-    if step.phase == "train":
+    if step.round > run.round:
         runs.begin_round(connection, run.id, step.round)
-    if step.phase in {"intersect", "final", "refit", "done"}:
+    if step.phase in {"intersect", "final", "done"}:
         contents.drop_models(connection, run.id, keep=[step.outcome["model"]] if step.phase == "done" else [])
     if step.phase == "done":
+        contents.drop_folds(connection, run.id)
         runs.stop(connection, run.id, runs.DONE)

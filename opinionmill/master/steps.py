@@ -1,6 +1,9 @@
 """What comes next once all the jobs of a step are done. Nothing here touches a database or a broker.
 
-start → rounds of (train → tag → intersect) → final → compare (with dev) → refit (with held-out dev) → done
+start → rounds of (train → tag → intersect) → final → compare → done
+
+With no seed there is nothing to train in the round. Each fold of the seed has workers and final models of its
+own, which never see its texts. Fold 0 is the run itself, with the whole seed.
 """
 
 from collections.abc import Sequence
@@ -11,11 +14,11 @@ from typing import Any
 from opinionmill.cluster.app import MASTER_QUEUE, SHARED_QUEUE, worker_queue
 from opinionmill.errors import StoreError
 from opinionmill.master import recipe
-from opinionmill.master.plan import Plan, family
+from opinionmill.master.plan import Plan
+from opinionmill.model.learner import family
+from opinionmill.storage.contents import of_fold
 from opinionmill.storage.jobs import Order
 from opinionmill.storage.runs import Round, Run
-
-WHOLE_SEED = "whole-seed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +37,9 @@ def next_step(run: Run, history: Sequence[Round], results: Sequence[Any]) -> Ste
     plan, number = Plan.stored(run.plan), run.round
     match run.phase:
         case "start":
-            return _train(plan, 1)
+            return _train(plan, 1) if plan.seed_size else _tag(plan, 1)
         case "train" if plan.dev_size:
-            dev_f1 = fmean(result["dev_f1"] for result in results)
+            dev_f1 = fmean(result["f1"] for result in results)
             reason = recipe.reason_not_to_tag(plan, [*(each.dev_f1 or 0 for each in history[:-1]), dev_f1])
             return replace(_final(plan, number, reason) if reason else _tag(plan, number), dev_f1=dev_f1)
         case "train":
@@ -48,43 +51,43 @@ def next_step(run: Run, history: Sequence[Round], results: Sequence[Any]) -> Ste
         case "intersect":
             reason = recipe.reason_not_to_go_on(plan, [each.new or 0 for each in history])
             return _final(plan, number, reason) if reason else _train(plan, number + 1)
-        case "final" if plan.dev_size:
-            return Step(
-                "compare", number, [Order("compare", "compare with the seed alone", MASTER_QUEUE, {})]
-            )
+        case "final" if plan.yardstick:
+            return _compare(plan, number)
         case "final":
             return Step("done", number, [], {"ships": recipe.BOOTSTRAPPED, "model": recipe.BOOTSTRAPPED})
         case "compare":
-            ships = recipe.model_to_ship(plan, results[0]["high"])
-            outcome = {"comparison": results[0], "ships": ships}
-            if not plan.held_out:
-                return Step("done", number, [], outcome | {"model": ships})
-            refit = _final_order(plan, WHOLE_SEED, number if ships == recipe.BOOTSTRAPPED else 0)
-            return Step("refit", number, [refit], outcome)
-        case "refit":
-            return Step("done", number, [], {"model": WHOLE_SEED})
+            comparison = results[0]["comparison"]
+            ships = recipe.model_to_ship(plan, comparison["second"] - comparison["first"])
+            changes = results[0]["changes"] if ships == recipe.BOOTSTRAPPED else []
+            outcome = {"comparison": comparison, "changes": changes, "ships": ships, "model": ships}
+            return Step("done", number, [], outcome)
     raise StoreError(f"Run {run.id} is damaged: it has no phase {run.phase!r}.")
 
 
 def _train(plan: Plan, number: int) -> Step:
     orders = []
-    for worker, learner in enumerate(plan.learners, 1):
-        spec = _training(plan, learner, _voter(number, worker), until_round=number - 1) | {
-            "random_seed": recipe.worker_random_seed(plan, worker),
-            "seed_share": recipe.seed_share(plan, worker),
-            "dealt_to": recipe.retrains_on(plan, worker),
-        }
-        name = f"round {number} · worker {worker} · train {family(learner)}"
-        orders.append(Order("train", name, worker_queue(worker), spec))
+    for fold in range(1 + plan.folds):
+        for worker, learner in enumerate(plan.learners, 1):
+            spec = _training(plan, learner, _voter(number, worker), fold, until_round=number - 1) | {
+                "random_seed": recipe.worker_random_seed(plan, worker),
+                "seed_share": recipe.seed_share(plan, worker, fold),
+                "dealt_to": recipe.retrains_on(plan, worker),
+                "test": "dev" if plan.dev_size else None,
+            }
+            name = f"round {number} · worker {worker} · train {family(learner)}{_for_fold(fold)}"
+            orders.append(Order("train", name, worker_queue(worker), spec))
     return Step("train", number, orders)
 
 
 def _tag(plan: Plan, number: int) -> Step:
+    voters = [_voter(number, worker) for worker in range(1, len(plan.learners) + 1)]
+    trained = [[of_fold(fold, voter) for voter in voters] for fold in range(1 + plan.folds)]
     spec = {
         "learners": plan.learners,
-        "models": [_voter(number, worker) for worker in range(1, len(plan.learners) + 1)],
-        "quorum": recipe.quorum(plan),
+        "models": trained if plan.seed_size else None,  # None: the learners' shipped models
+        "quorum": recipe.votes_that_close(plan),
         "strict": plan.paper,
+        "probabilities": recipe.learns_probabilities(plan),
     }
     orders = [
         Order(
@@ -99,28 +102,50 @@ def _tag(plan: Plan, number: int) -> Step:
 
 
 def _final(plan: Plan, number: int, reason: str) -> Step:
-    orders = [_final_order(plan, recipe.BOOTSTRAPPED, number)]
-    if plan.dev_size:
-        orders.append(_final_order(plan, recipe.SEED_ALONE, 0))
+    """The longest jobs come first, so that the processes finish together."""
+    models = [(recipe.BOOTSTRAPPED, number), *([(recipe.baseline(plan), 0)] if plan.yardstick else [])]
+    orders = []
+    for model, until_round in models:
+        for fold in range(1 + plan.folds):
+            spec = _training(plan, plan.final, model, fold, until_round)
+            spec |= {"test": _tests(plan).get(fold), "examples": not fold, "keep": not fold}
+            name = f"train {model} {family(plan.final)}{_for_fold(fold)}"
+            orders.append(Order("train", name, SHARED_QUEUE, spec))
     return Step("final", number, orders, {"stop": reason})
 
 
-def _final_order(plan: Plan, model: str, until_round: int) -> Order:
-    spec = _training(plan, plan.final, model, until_round) | ({"dev": "learn"} if model == WHOLE_SEED else {})
-    return Order("train", f"train {model} {family(plan.final)}", SHARED_QUEUE, spec)
+def _compare(plan: Plan, number: int) -> Step:
+    models = recipe.baseline(plan), recipe.BOOTSTRAPPED
+    tests = [[test, *(of_fold(fold, model) for model in models)] for fold, test in _tests(plan).items()]
+    order = Order("compare", "compare the final models", MASTER_QUEUE, {"tests": tests, "models": models})
+    return Step("compare", number, [order])
 
 
-def _training(plan: Plan, learner: str, model: str, until_round: int) -> dict[str, Any]:
+def _tests(plan: Plan) -> dict[int, str]:
+    """For each fold whose final models are scored, the name of the texts that score them."""
+    if plan.folds:
+        return {fold: of_fold(fold, "test") for fold in range(1, 1 + plan.folds)}
+    return {0: "dev" if plan.dev_size else "reference"} if plan.yardstick else {}
+
+
+def _training(plan: Plan, learner: str, model: str, fold: int, until_round: int) -> dict[str, Any]:
     return {
         "learners": [learner],
-        "model": model,
+        "model": of_fold(fold, model),
+        "fold": fold,
         "random_seed": plan.random_seed,
         "seed_share": None,
         "until_round": until_round,
         "dealt_to": None,
-        "dev": "score" if plan.paper else "steer",  # or "learn"; only to steer is it shown to the learner
+        "calibrate": not plan.paper,  # on dev
+        "examples": False,  # whether to tag some of the pool, for the closing summary
+        "keep": True,
     }
 
 
 def _voter(number: int, worker: int) -> str:
     return f"round-{number}-worker-{worker}"
+
+
+def _for_fold(fold: int) -> str:
+    return f" for fold {fold}" if fold else ""

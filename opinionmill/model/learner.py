@@ -16,7 +16,7 @@ _CLASSES = {
     "teacher": "neural.frontends.teacher.Teacher",
     "transformer": "neural.frontends.transformer.Transformer",
 }
-DEFAULT_LEARNER = "compact"
+DEFAULT_LEARNER, TEACHER = "compact", "teacher"
 
 
 class Learner(Protocol):

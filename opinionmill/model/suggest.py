@@ -2,27 +2,33 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
 from opinionmill.errors import InputError
 from opinionmill.formats.reviews.accounting import Account
+from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.formats.reviews.sources import Source, read_reviews
 from opinionmill.model.model import Model, load
 from opinionmill.text.language import not_english
 from opinionmill.text.record import Passage
-from opinionmill.text.tagged import ABSENT, Tagged
+from opinionmill.text.tagged import ABSENT, NEGATIVE, POSITIVE, Tagged
 from opinionmill.text.tokens import Tokens, ranges, tokenise
 
 MOST_CHARACTERS = 3_000_000  # of texts that are looked at: about 35,000 sentences
 _SHORTEST, _LONGEST = 3, 50  # tokens; a person labels longer sentences badly
 # The best of a whole large pool are mere strings of common words ("very very good app"), so only a
-# random shortlist competes. The words' worth still comes from the whole.
+# shortlist competes, drawn by priority. The words' worth still comes from the whole.
 _SHORTLIST = 700
 _PLAIN_WORD = 0.1  # the weight of a word that is never in an aspect or an opinion; one that always is has 1
 _REPEAT = 0.5  # what is left of a word's worth each time that it is labelled
-_EFFORT = 0.8  # a sentence costs its length to this power
+_EFFORT = 0.7  # a sentence costs its length to this power
+# What each sign of a wrong reading adds to a sentence's priority of 1.
+_DOUBT, _AGAINST_RATING, _MISSED_COMPLAINT, _STORY = 2.0, 1.5, 1.5, 0.5
+_STORY_SENTENCES = 3
+_FULL_SENTENCE = 10  # tokens; a shorter one has its priority cut in proportion
 
 
 def suggest(
@@ -33,56 +39,83 @@ def suggest(
     labelled: Sequence[Passage] = (),
     random_seed: int = 0,
 ) -> list[Passage]:
-    """Up to `count` sentences of `texts`, best first, none of them already `labelled`.
+    """Up to `count` sentences of the reviews, best first, none of them already `labelled`.
 
-    A sentence is worth most if it is short, and its likely aspects and opinion words are common in the texts
-    but not yet labelled or chosen. Favouring the model's doubts as well gave worse seeds.
+    `texts` is a list of texts, a file or a frame. Ratings, where it has them, help the choice.
     """
+    return choose(Account().rated_texts(read_reviews(texts)), model or load(), count, labelled, random_seed)
+
+
+def choose(
+    reviews: Iterable[RatedText], model: Model, count: int, labelled: Sequence[Passage], random_seed: int = 0
+) -> list[Passage]:
+    """Sentences that the model may misread, and whose words are common but not yet labelled or chosen."""
     if count < 1:
-        raise InputError(f"The count is {count}, and must be above 0.")
-    texts = Account().distinct_texts(read_reviews(texts))
-    model = model or load()
-    known = tokenise([passage["text"] for passage in labelled])
-    sentences = _candidates(tokenise(_sample(texts, random_seed)), known)
-    if not sentences:
+        raise InputError(f"The count of sentences must be above 0, not {count}.")
+    known, sample = tokenise([passage["text"] for passage in labelled]), _sample(reviews, random_seed)
+    tagged = model.learner.predict(tokenise([review.text for review in sample]))
+    candidates, sentences = _candidates(tagged.tokens, known), tagged.tokens.sentence_texts()
+    if not len(candidates):
         raise InputError("There is no English sentence of three words or more that is not labelled yet.")
-    tagged = model.learner.predict(tokenise(sentences))
-    offered = random.Random(random_seed).sample(
-        range(len(sentences)), min(len(sentences), max(_SHORTLIST, 7 * count))
+    priorities = _priorities(tagged, np.array([review.leaning for review in sample]))
+    lots = np.random.default_rng(random_seed).exponential(size=len(candidates)) / priorities[candidates] ** 2
+    offered = np.sort(candidates[lots.argsort()[: max(_SHORTLIST, 7 * count)]])
+    chosen = [sentences[place] for place in _best(tagged, offered, priorities, known, count)]
+    found = model.learner.predict(tokenise(chosen)).opinions()
+    return [{"text": text, "opinions": opinions} for text, opinions in zip(chosen, found, strict=True)]
+
+
+def _priorities(tagged: Tagged, leanings: np.ndarray) -> np.ndarray:
+    """For each sentence, how much it needs a person. `leanings` has the side of each review's rating."""
+    tokens, triplets = tagged.tokens, tagged.triplets
+    owners, review_of = triplets["sentence"], tokens.text_of_sentences()
+    praises, complains = (
+        np.bincount(owners[triplets["polarity"] == side], minlength=tokens.sentence_count) > 0
+        for side in (POSITIVE, NEGATIVE)
     )
-    found, chosen = tagged.opinions(), _best(tagged, sorted(offered), known, count)
-    return [{"text": sentences[place], "opinions": found[place]} for place in chosen]
+    doubt = np.zeros(tokens.sentence_count)
+    np.maximum.at(doubt, owners, np.minimum(2 * (1 - triplets["confidence"]), 1))
+    low, high = leanings[review_of] < 0, leanings[review_of] > 0
+    review_complains = np.bincount(review_of, complains)[review_of] > 0
+    priorities = (
+        1
+        + _DOUBT * doubt
+        + _AGAINST_RATING * ((low & praises) | (high & complains))
+        + _MISSED_COMPLAINT * (low & ~complains) * np.where(review_complains, 0.5, 1)
+        + _STORY * (np.diff(tokens.text_starts)[review_of] >= _STORY_SENTENCES)
+    )
+    return priorities * np.minimum(np.diff(tokens.sentence_starts) / _FULL_SENTENCE, 1)
 
 
-def _sample(texts: Iterable[str], random_seed: int) -> list[str]:
-    """All the texts, or an even sample of them, in one pass and bounded memory."""
+def _sample(reviews: Iterable[RatedText], random_seed: int) -> list[RatedText]:
+    """All the reviews, or an even sample of them, in one pass and bounded memory."""
     generator, kept, size, share = random.Random(random_seed), [], 0, 1.0
-    for text in texts:
+    for review in reviews:
         if (lot := generator.random()) < share:
-            kept.append((lot, text))
-            size += len(text)
+            kept.append((lot, review))
+            size += len(review.text)
         while size > MOST_CHARACTERS:
             share *= 0.8
-            kept = [(lot, text) for lot, text in kept if lot < share]
-            size = sum(len(text) for _, text in kept)
-    return [text for _, text in kept]
+            kept = [(lot, review) for lot, review in kept if lot < share]
+            size = sum(len(review.text) for _, review in kept)
+    return [review for _, review in kept]
 
 
-def _candidates(tokens: Tokens, known: Tokens) -> list[str]:
-    """Distinct sentences of a fair length, in English."""
+def _candidates(tokens: Tokens, known: Tokens) -> np.ndarray:
+    """The numbers of the distinct sentences of a fair length, in English."""
     seen = {tuple(known.sentence_words(sentence)) for sentence in range(known.sentence_count)}
-    sentences = []
-    for sentence, text in enumerate(tokens.sentence_texts()):
+    fresh = np.zeros(tokens.sentence_count, bool)
+    for sentence in range(tokens.sentence_count):
         words = tuple(tokens.sentence_words(sentence))
-        if _SHORTEST <= len(words) <= _LONGEST and words not in seen:
-            seen.add(words)
-            sentences.append(text)
-    foreign = not_english(tokenise(sentences))
-    return [text for text, skipped in zip(sentences, foreign, strict=True) if not skipped]
+        fresh[sentence] = _SHORTEST <= len(words) <= _LONGEST and words not in seen
+        seen.add(words)
+    return np.flatnonzero(fresh)[~not_english(tokenise(list(compress(tokens.sentence_texts(), fresh))))]
 
 
-def _best(tagged: Tagged, offered: list[int], known: Tokens, count: int) -> list[int]:
-    """The offered texts that cover the most of the words' worth for their length, chosen greedily."""
+def _best(
+    tagged: Tagged, offered: np.ndarray, priorities: np.ndarray, known: Tokens, count: int
+) -> list[int]:
+    """Greedy coverage of the words' worth, for each sentence's length and priority."""
     tokens, triplets = tagged.tokens, tagged.triplets
     in_span = np.zeros(len(tokens.ids), bool)
     for role in ("aspect", "opinion"):
@@ -93,14 +126,14 @@ def _best(tagged: Tagged, offered: list[int], known: Tokens, count: int) -> list
     taught = dict(zip(known.words, np.bincount(known.ids).tolist(), strict=True))
     worth = np.sqrt(uses) * _REPEAT ** np.array([taught.get(word, 0) for word in tokens.words], float)
 
-    lengths = np.diff(tokens.sentence_starts[tokens.text_starts])
+    lengths = np.diff(tokens.sentence_starts)
     holds = sparse.csr_array((weights[tokens.ids], (np.repeat(np.arange(len(lengths)), lengths), tokens.ids)))
     holds.data = np.minimum(holds.data, 2)  # a word said many times teaches no more than twice
-    holds, effort = holds[offered], lengths[offered] ** _EFFORT
+    holds, effort = holds[offered], lengths[offered] ** _EFFORT / priorities[offered]
     chosen: list[int] = []
     for _ in range(min(count, len(offered))):
         gains = holds @ worth / effort
         gains[chosen] = -1
         chosen.append(best := int(gains.argmax()))
         worth[holds.indices[holds.indptr[best] : holds.indptr[best + 1]]] *= _REPEAT
-    return [offered[place] for place in chosen]
+    return offered[chosen].tolist()

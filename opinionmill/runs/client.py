@@ -13,9 +13,10 @@ from opinionmill.cluster import local
 from opinionmill.cluster.eligibility import lacking_learners
 from opinionmill.cluster.supervisor import Supervisor, own_command
 from opinionmill.errors import OpinionmillError, OutageError, RunError, UnavailableError
-from opinionmill.master.plan import Plan, family
-from opinionmill.model.learner import learner_class
+from opinionmill.master.plan import Plan
+from opinionmill.model.learner import TEACHER, family, learner_class
 from opinionmill.model.model import Model
+from opinionmill.neural.encoders.checkpoints import ROBERTA
 from opinionmill.runs.destination import Destination
 from opinionmill.runs.intake import Intake, store
 from opinionmill.runs.status import Status, diagnose, missing_master, stored_status
@@ -26,6 +27,7 @@ from opinionmill.storage.run_folder import RunFolder
 from opinionmill.storage.settings import Cluster, named_cluster, patience_seconds, private_folder
 
 _POLL_SECONDS = 0.3
+_ROUND_FIGURES = ("agreed", "settled", "disputed", "new", "dev_f1")
 
 
 class Client:
@@ -55,7 +57,7 @@ class Client:
         return self._folders[run.token]
 
     def check_can_run(self, plan: Plan) -> None:
-        """Fail before the work for a learner or a broker that is not to be had."""
+        """Fail before the work for a learner, an encoder or a broker that is not to be had."""
         lacking = lacking_learners()
         for name in dict.fromkeys((*plan.learners, plan.final)):
             if family(name) not in lacking:
@@ -63,6 +65,9 @@ class Client:
             elif not self.cluster or name == plan.final:
                 raise UnavailableError(f'{family(name)} needs its extra: pip install ".[{family(name)}]"')
         self.check_broker()
+        if not self.cluster and TEACHER in map(family, (*plan.learners, plan.final)):
+            for name in ROBERTA.files:  # here, where the user sees the download's progress
+                ROBERTA.file(name)
 
     def check_broker(self) -> None:
         if self.cluster:
@@ -201,10 +206,9 @@ class Client:
         )
         model.provenance["bootstrap"] = {
             **asdict(plan),
+            "measured_on": plan.yardstick,
             **{name: run.outcome.get(name) for name in ("stop", "ships", "comparison")},
-            "rounds": [
-                {"agreed": each.agreed, "new": each.new, "dev_f1": each.dev_f1} for each in status.rounds
-            ],
+            "rounds": [{name: getattr(each, name) for name in _ROUND_FIGURES} for each in status.rounds],
         }
         return model
 

@@ -7,7 +7,7 @@ import pygal
 from pygal.style import Style
 
 from opinionmill.errors import InputError
-from opinionmill.master.plan import family
+from opinionmill.model.learner import family
 from opinionmill.runs.status import Status
 from opinionmill.system.overwriting import guarded
 

@@ -3,12 +3,15 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import compress
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
 import sqlalchemy as sa
 
 from opinionmill.errors import InputError
+from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.master import recipe
 from opinionmill.master.plan import Plan
 from opinionmill.runs.pool import Pool, gather, random_ranks, sentence_hashes
@@ -17,52 +20,81 @@ from opinionmill.text.record import Passage
 from opinionmill.text.tokens import tokenise
 
 
+class Fold(NamedTuple):
+    seed: list[Passage]
+    test: list[Passage]
+
+
 @dataclass(frozen=True, slots=True)
 class Intake:
     plan: Plan
     seed: list[Passage]
     dev: list[Passage]
+    folds: list[Fold]
     pool: Pool
 
 
 def take_in(
-    plan: Plan, reviews: Iterable[str], seed: Sequence[Passage], dev: Sequence[Passage] | None
+    plan: Plan, reviews: Iterable[RatedText], seed: Sequence[Passage] | None, dev: Sequence[Passage] | None
 ) -> Intake:
-    seed = _bare(seed if plan.labelled or dev is None else _free_of(seed, dev))
-    if not _holds_opinion(seed):
-        raise InputError("The seed holds no opinion to learn from.")
-    held_out = dev is None
-    if dev is None:
-        seed, dev = _hold_out(plan, seed)
-    else:
-        dev = _checked_dev(seed, _bare(dev))
-    plan = replace(plan, seed_size=len(seed), dev_size=len(dev), held_out=held_out and bool(dev))
-    for worker in range(1, len(plan.learners) + 1):
-        share = recipe.seed_share(plan, worker)
-        if share is not None and not _holds_opinion(seed[place] for place in share):
-            raise InputError(f"The seed is too small to split: worker {worker} would get no opinion.")
-    pool = gather(reviews, [each["text"] for each in (*seed, *dev)], recipe.pool_cap(plan), plan.random_seed)
+    if seed is not None:
+        seed = _bare(seed if plan.labelled or dev is None else _free_of(seed, dev))
+        if not _holds_opinion(seed):
+            raise InputError("The seed holds no opinion to learn from.")
+    seed = list(seed or ())
+    dev = [] if dev is None else _checked_dev(seed, _bare(dev))
+    plan = replace(plan, seed_size=len(seed), dev_size=len(dev))
+    if worker := _starved_worker(plan, seed, 0):
+        raise InputError(f"The seed is too small to split: worker {worker} would get no opinion.")
+    plan, folds = _with_folds(plan, seed)
+    labelled = [each["text"] for each in (*seed, *dev)]
+    pool = gather(reviews, labelled, plan.random_seed, *recipe.pool_caps(plan, len(tokenise(labelled).ids)))
     if not pool.texts:
         raise InputError("The reviews hold no English sentence that is not in the labelled files already.")
-    sizes = replace(plan, sentences=pool.sentences, pool_size=len(pool.texts), shards=len(pool.shard_starts))
-    return Intake(sizes, seed, dev, pool)
+    if not seed and len(pool.texts) < recipe.FEWEST_UNLABELLED:
+        raise InputError(
+            f"Too few reviews to learn from: {len(pool.texts)} distinct English sentences, where a run with "
+            f"no seed needs {recipe.FEWEST_UNLABELLED}. `opinionmill tag --model teacher` reads so few best."
+        )
+    plan = replace(plan, sentences=pool.sentences, pool_size=len(pool.texts), shards=len(pool.shard_starts))
+    rated = int(np.count_nonzero(pool.leanings))
+    plan = replace(plan, rated_sentences=rated, held_out_sentences=recipe.held_out_sentences(plan))
+    return Intake(plan, seed, dev, folds, pool)
 
 
 def store(connection: sa.Connection, token: UUID, intake: Intake) -> int:
     run_id = runs.create(connection, token, asdict(intake.plan))
     contents.put_passages(connection, run_id, "seed", intake.seed)
     contents.put_passages(connection, run_id, "dev", intake.dev)
+    for number, fold in enumerate(intake.folds, 1):
+        contents.put_passages(connection, run_id, contents.of_fold(number, "seed"), fold.seed)
+        contents.put_passages(connection, run_id, contents.of_fold(number, "test"), fold.test)
     contents.put_shards(connection, run_id, intake.pool.shards())
     return run_id
 
 
-def _hold_out(plan: Plan, seed: list[Passage]) -> tuple[list[Passage], list[Passage]]:
-    """Split off dev texts where the seed is large enough. Copies of one text stay together."""
+def _with_folds(plan: Plan, seed: list[Passage]) -> tuple[Plan, list[Fold]]:
+    """Cut the seed into folds, unless a model of one would have nothing to learn. Copies stay together."""
     hashes, sentences = _text_hashes(seed)
-    ranks = random_ranks(hashes, plan.random_seed)
-    held = ranks < np.sort(ranks)[recipe.held_out_texts(plan, len(seed), sentences)]
-    kept, dev = ([seed[place] for place in np.flatnonzero(part)] for part in (~held, held))
-    return (kept, dev) if _holds_opinion(kept) and _holds_opinion(dev) else (seed, [])
+    parts = np.unique(random_ranks(hashes, plan.random_seed), return_inverse=True)[1] % recipe.SEED_PARTS
+    folds = [
+        Fold(list(compress(seed, parts != part)), list(compress(seed, parts == part)))
+        for part in range(recipe.fold_count(plan, sentences))
+    ]
+    folded = replace(plan, fold_seed_sizes=[len(fold.seed) for fold in folds])
+    for number, fold in enumerate(folds, 1):
+        if not (fold.test and _holds_opinion(fold.seed)) or _starved_worker(folded, fold.seed, number):
+            return plan, []
+    return folded, folds
+
+
+def _starved_worker(plan: Plan, seed: list[Passage], fold: int) -> int | None:
+    """The first worker whose share of a split seed holds no opinion."""
+    for worker in range(1, len(plan.learners) + 1):
+        share = recipe.seed_share(plan, worker, fold)
+        if share is not None and not _holds_opinion(seed[place] for place in share):
+            return worker
+    return None
 
 
 def _checked_dev(seed: list[Passage], dev: list[Passage]) -> list[Passage]:

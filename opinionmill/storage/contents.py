@@ -14,21 +14,34 @@ from opinionmill.text.record import Passage
 
 _PART_BYTES = 8 << 20
 _ROWS_AT_ONCE = 10_000
+_FOLD = "fold-"
 
 
 class Shard(NamedTuple):
     texts: list[str]
     hashes: list[int]
+    leanings: list[int]  # for each text, the side that its rating takes: 1, -1 or 0
 
 
 class Discovery(NamedTuple):
-    """An agreed sentence. `record` is its JSON, which takes a fifth of the memory of the objects."""
+    """A stored sentence. `record` is its JSON, which takes a fifth of the memory of the objects."""
 
     shard: int
     hash: int
     round: int
     worker: int
     record: str
+
+
+def of_fold(fold: int, name: str) -> str:
+    """The name of a fold's own passages or model. Fold 0 is the run itself."""
+    return f"{_FOLD}{fold}-{name}" if fold else name
+
+
+def drop_folds(connection: sa.Connection, run_id: int) -> None:
+    connection.execute(
+        passages.delete().where(passages.c.run_id == run_id, passages.c.name.startswith(_FOLD))
+    )
 
 
 def put_passages(connection: sa.Connection, run_id: int, name: str, given: Sequence[Passage]) -> None:
@@ -42,16 +55,18 @@ def get_passages(connection: sa.Connection, run_id: int, name: str) -> list[Pass
 
 
 def put_shards(connection: sa.Connection, run_id: int, pool: Iterable[Shard]) -> None:
-    for number, (texts, hashes) in enumerate(pool):
-        packed = np.array(hashes, "<i8").tobytes()
-        connection.execute(
-            shards.insert(), {"run_id": run_id, "number": number, "texts": texts, "hashes": packed}
-        )
+    for number, (texts, hashes, leanings) in enumerate(pool):
+        packed = {
+            "hashes": np.array(hashes, "<i8").tobytes(),
+            "leanings": np.array(leanings, np.int8).tobytes(),
+        }
+        connection.execute(shards.insert(), {"run_id": run_id, "number": number, "texts": texts, **packed})
 
 
 def get_shard(connection: sa.Connection, run_id: int, number: int) -> Shard:
     row = only_row(connection, shards.select().where(shards.c.run_id == run_id, shards.c.number == number))
-    return Shard(row.texts, np.frombuffer(row.hashes, "<i8").tolist())
+    leanings = np.frombuffer(row.leanings or bytes(len(row.texts)), np.int8)  # null before revision 0002
+    return Shard(row.texts, np.frombuffer(row.hashes, "<i8").tolist(), leanings.tolist())
 
 
 def put_ballots(connection: sa.Connection, run_id: int, number: int, shard: int, cast: list[Any]) -> None:

@@ -45,6 +45,8 @@ class Round:
     number: int
     dev_f1: float | None
     agreed: int | None
+    settled: int | None
+    disputed: int | None
     new: int | None
     new_aspects: int | None
     new_opinions: int | None

@@ -14,8 +14,8 @@ from benchmarks.tag_queue import disturbed_tagging
 from opinionmill import train
 from opinionmill.cluster.supervisor import own_command
 from opinionmill.errors import OutageError, RunError
+from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.master.plan import Plan
-from opinionmill.model.training import passages
 from opinionmill.runs.api import prepare
 from opinionmill.storage import jobs, runs
 
@@ -101,17 +101,15 @@ def test_a_frozen_worker_loses_its_job_and_its_late_result_changes_nothing(rig, 
 @on_postgres
 def test_two_runs_at_once_each_give_the_model_of_one_process(rig):
     three = sample_intake(300, paper=True, workers=3, random_seed=1)
-    reviews = (SAMPLE / "reviews.txt").read_text().splitlines()
-    large_seed = passages(SAMPLE / "seed.jsonl") * 2
-    held_out = prepare(Plan.choose(workers=3, learner="lhmm", final="lhmm"), reviews, large_seed, None, None)
-    started = [(rig.client.submit(each).id, each) for each in (three, held_out)]
+    reviews = map(RatedText, (SAMPLE / "reviews.txt").read_text().splitlines())
+    folded = prepare(Plan.choose(workers=3, learner="lhmm", final="lhmm"), reviews, SAMPLE / "seed.jsonl")
+    started = [(rig.client.submit(each).id, each) for each in (three, folded)]
     for run_id, each in started:
         rig.finish(run_id)
         model = rig.client.model(run_id)
         assert model.provenance["bootstrap"]["rounds"][0]["new"] > 0
         assert model.fingerprint() == run_directly(each).fingerprint()
-    assert held_out.plan.held_out
-    assert model.provenance["seed_texts"] == len(large_seed)
+    assert (model.provenance["bootstrap"]["measured_on"], model.provenance["seed_texts"]) == ("folds", 260)
 
 
 @on_sqlite

@@ -106,14 +106,15 @@ def test_a_detached_run_and_one_from_python_share_a_home(reviews, undisturbed):
     )
     assert model.provenance["bootstrap"]["stop"] == "schedule"
     assert (seen[0].run.state, seen[-1].run.state) == (runs.RUNNING, runs.DONE)
-    assert (
-        len(discoveries()) == model.provenance["discovered_sentences"] > len(discoveries(until_round=1)) > 0
-    )
-    assert not set(disagreements()[1]) & {passage["text"] for passage in discoveries()}
+    [counts] = model.provenance["bootstrap"]["rounds"]
+    assert len(discoveries()) == counts["new"] > 0
+    assert len(disagreements()[1]) == counts["settled"] + counts["disputed"] > 0
     wait_until(Path("run-1.mill").exists)
     assert opinionmill.load("run-1.mill").fingerprint() == undisturbed
 
-    assert "Accuracy was not measured" in command("status").output
+    assert len(discoveries(1)) > len(discoveries(1, until_round=1)) > 0
+
+    assert "Measured on folds of the seed: 260 texts" in command("status").output
     assert "nothing new appeared" in command("status", "1", "--curve", "curve.svg").output
     assert "workers, mean" in Path("curve.svg").read_text()
     assert json.loads(command("status", "1", "--json").stdout)["rounds"][-1]["new"] == 0

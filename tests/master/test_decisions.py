@@ -13,22 +13,23 @@ from opinionmill.master.steps import next_step
 from opinionmill.storage.runs import Round, Run
 
 
-def planned(dev_size=0, held_out=False, **choices):
-    sizes = {"seed_size": 11, "pool_size": 1000, "shards": 2, "dev_size": dev_size, "held_out": held_out}
-    return replace(Plan.choose(**choices), **sizes)
+def planned(dev_size=0, sizes=(), **choices):
+    defaults = {"seed_size": 11, "pool_size": 1000, "shards": 2, "dev_size": dev_size}
+    return replace(Plan.choose(**choices), **defaults | dict(sizes))
 
 
-def play(plan, new, dev_f1s=(), highest_gain=0.1):
+def play(plan, new, dev_f1s=(), gain=0.1):
     """The steps of a run whose rounds turn out so, and its outcome."""
     run = Run(1, uuid4(), "", asdict(plan), "running", 0, "start", 0, {}, None, 0, None)
     steps, history, results = [], [], []
+    compared = {"comparison": {"first": 0.5, "second": 0.5 + gain}, "changes": ["some"]}
     while run.phase != "done":
         steps.append(step := next_step(run, history, results))
+        dev_f1 = dev_f1s[step.round - 1] if dev_f1s else None
+        if step.round > run.round:
+            history.append(Round(step.round, dev_f1, 0, 0, 0, new[step.round - 1], 0, 0, 0, 0))
         run = replace(run, phase=step.phase, round=step.round, outcome=run.outcome | step.outcome)
-        if step.phase == "train":
-            dev_f1 = dev_f1s[step.round - 1] if dev_f1s else None
-            history.append(Round(step.round, dev_f1, 0, new[step.round - 1], 0, 0, 0, 0))
-        results = [{"dev_f1": dev_f1, "high": highest_gain}] * len(step.orders)
+        results = [{"f1": dev_f1, **compared}] * len(step.orders)
     return steps, run.outcome
 
 
@@ -46,7 +47,7 @@ def test_the_paper_splits_the_seed_and_goes_on_until_nothing_is_new_whatever_dev
 
 
 def test_a_level_dev_score_stops_the_run_before_the_pool_is_tagged_again():
-    steps, outcome = play(planned(50), [9, 9], [0.5, 0.5])
+    steps, outcome = play(planned(50, learner="compact"), [9, 9], [0.5, 0.5])
     assert [step.phase for step in steps] == [
         "train",
         "tag",
@@ -59,21 +60,51 @@ def test_a_level_dev_score_stops_the_run_before_the_pool_is_tagged_again():
     assert outcome["stop"] == recipe.DEV_LEVEL
 
 
-def test_a_run_with_no_dev_keeps_to_its_schedule():
-    steps, outcome = play(planned(), [9] * 20)
-    assert (steps[-1].round, outcome["stop"]) == (recipe.FIXED_ROUNDS, recipe.SCHEDULE)
+@pytest.mark.parametrize("dev_size", [0, 50])
+def test_the_teacher_reads_the_pool_once(dev_size):
+    steps, outcome = play(planned(dev_size), [9] * 20, [0.1, 0.9])
+    assert ([step.phase for step in steps].count("tag"), outcome["stop"]) == (1, recipe.SCHEDULE)
+
+
+def test_the_teacher_votes_even_after_a_quorum_of_others():
+    assert recipe.votes_that_close(planned(learner=["compact", "compact", "teacher"])) == 3
 
 
 def test_the_limit_on_rounds_is_reported():
     assert play(planned(paper=True), [1] * 300)[1]["stop"] == recipe.ROUND_LIMIT
 
 
-@pytest.mark.parametrize(("highest_gain", "ships"), [(-0.01, recipe.SEED_ALONE), (0.01, recipe.BOOTSTRAPPED)])
-def test_only_a_real_loss_ships_the_seed_alone_and_held_out_texts_return(highest_gain, ships):
-    steps, outcome = play(planned(50, held_out=True), [9, 9], [0.5, 0.4], highest_gain)
-    refit = steps[-2].orders[0].spec
-    assert (outcome["ships"], refit["dev"]) == (ships, "learn")
-    assert (refit["until_round"] == 0) == (ships == recipe.SEED_ALONE)
+@pytest.mark.parametrize(
+    ("sizes", "baseline"),
+    [
+        ({"dev_size": 50}, recipe.SEED_ALONE),
+        ({"fold_seed_sizes": [7, 7, 8]}, recipe.SEED_ALONE),
+        ({"seed_size": 0, "held_out_sentences": 200}, recipe.STARTER),
+    ],
+)
+@pytest.mark.parametrize("gain", [-0.001, 0, 0.001])
+def test_the_better_model_ships_whatever_it_was_measured_on(sizes, baseline, gain):
+    _, outcome = play(planned(sizes=sizes), [9], [0.5], gain)
+    assert outcome["ships"] == outcome["model"] == (recipe.BOOTSTRAPPED if gain > 0 else baseline)
+    assert bool(outcome["changes"]) == (gain > 0)
+
+
+def test_each_fold_has_its_own_workers_and_final_models():
+    train, tag, _, final, *_ = play(planned(sizes={"fold_seed_sizes": [7, 7, 8]}), [9])[0]
+    fold_of = {order.spec["model"]: order.spec["fold"] for order in train.orders}
+    assert [[fold_of[name] for name in names] for names in tag.orders[0].spec["models"]] == [
+        [fold, fold] for fold in range(4)
+    ]
+    scored = Counter((order.spec["fold"], order.spec["test"]) for order in final.orders)
+    assert scored == {(0, None): 2, (1, "fold-1-test"): 2, (2, "fold-2-test"): 2, (3, "fold-3-test"): 2}
+
+
+@pytest.mark.parametrize(
+    ("choices", "needed"),
+    [({}, False), ({"paper": True}, True), ({"final": "lhmm"}, True), ({"learner": "compact"}, True)],
+)
+def test_only_the_teacher_and_the_starter_can_begin_with_no_seed(choices, needed):
+    assert recipe.needs_seed(Plan.choose(**choices)) == needed
 
 
 def test_learners_are_dealt_to_workers_in_turn_and_agree_by_majority():
@@ -88,8 +119,8 @@ def test_discoveries_are_dealt_evenly():
     assert sorted(Counter(recipe.deal(planned(paper=True, workers=3), 1, 100)).values()) == [33, 33, 34]
 
 
-def test_sentences_with_no_opinion_cannot_swamp_a_round():
+def test_sentences_with_no_opinion_cannot_swamp_a_learner_of_hard_labels():
     candidates = [Candidate(0, number, number < 100, "") for number in range(5000)]
-    admitted = recipe.admit(planned(), candidates)
+    admitted = recipe.admit(planned(final="lhmm"), candidates)
     assert 0 < sum(not each.holds_opinion for each in admitted) <= recipe.NO_OPINION_SHARE * len(admitted)
-    assert recipe.admit(planned(), candidates[100:]) == []
+    assert recipe.admit(planned(final="lhmm"), candidates[100:]) == []

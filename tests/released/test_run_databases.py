@@ -101,7 +101,7 @@ def test_a_released_database_opens_whole(release, sample, database_url):
         assert f"Run {run}" in command("status", run)
     for run, (sentences, disputed) in stored.items():
         assert sentences
-        assert holds([discoveries(run), disagreements(run)[1]], [sentences, disputed])
+        assert holds([discoveries(run), [each.text for each in disagreements(run)[1]]], [sentences, disputed])
         command("status", run, "--curve", f"{run}.svg")
         command("pull", run, "-o", f"pulled-{run}.mill")
         pulled, written = opinionmill.load(f"pulled-{run}.mill"), opinionmill.load(f"{run}.mill")

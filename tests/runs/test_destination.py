@@ -57,6 +57,6 @@ def test_every_file_goes_to_the_option_that_it_follows(line, monkeypatch):
     def start(files, reading, *, seed, dev, **options):
         given.extend([path.name for path in paths] for paths in (files, seed, dev))
 
-    monkeypatch.setattr(bootstrap, "_start", start)
+    monkeypatch.setattr(bootstrap, "start_run", start)
     assert CliRunner().invoke(main, ["bootstrap", *line.split()]).exit_code == 0
     assert given == [["x", "y"], ["a", "b"], ["d"]]

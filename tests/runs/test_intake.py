@@ -5,56 +5,77 @@ import pytest
 
 from benchmarks.rig import SAMPLE
 from opinionmill.errors import InputError
-from opinionmill.master.plan import Plan
+from opinionmill.formats.reviews.leanings import RatedText
+from opinionmill.master.plan import ON_DEV, ON_FOLDS, ON_HELD_OUT, Plan
 from opinionmill.model.training import passages
 from opinionmill.runs import pool
 from opinionmill.runs.intake import take_in
 from opinionmill.runs.pool import gather
 
 SEED = passages(SAMPLE / "seed.jsonl")
-MANY = [f"Picture {number} is fine." for number in range(9000)]
+
+
+def unrated(*texts):
+    return [RatedText(text) for text in texts]
+
+
+MANY = unrated(*(f"Picture {number} is fine." for number in range(9000)))
 
 
 def test_the_pool_holds_each_sentence_once_however_it_is_typed_and_none_of_dev():
-    reviews = ["Nice lens. I didn’t like it!", "NICE LENS", "Lens nice.", "...", "", "Odd\0 one."]
-    found = gather(reviews, ["Well . I did n't like it ."], None, 0)
+    reviews = unrated("Nice lens. I didn’t like it!", "NICE LENS", "Lens nice.", "...", "", "Odd\0 one.")
+    found = gather(reviews, ["Well . I did n't like it ."], 0)
     assert len(found.texts) == 3
     assert {"Nice lens.", "Lens nice."} < set(found.texts)
 
 
 def test_a_sample_depends_on_the_random_seed_and_not_on_the_order_of_the_reviews():
-    sample = gather(MANY, [], 500, 0)
+    sample = gather(MANY, [], 0, 500)
     assert (len(sample.texts), sample.sentences) == (500, 9000)
-    assert sample.texts == gather(random.Random(0).sample(MANY * 2, 18000), [], 500, 0).texts
-    assert sample.texts == gather(MANY, [], None, 0).texts[:500]
-    assert len(set(sample.texts) & set(gather(MANY, [], 500, 1).texts)) < 100
+    assert sample.texts == gather(random.Random(0).sample(MANY * 2, 18000), [], 0, 500).texts
+    assert sample.texts == gather(MANY, [], 0).texts[:500]
+    assert sample.texts[:100] == gather(MANY, [], 0, 500, most_tokens=504).texts
+    assert len(set(sample.texts) & set(gather(MANY, [], 1, 500).texts)) < 100
     assert [text for shard in sample.shards() for text in shard.texts] == sample.texts
+
+
+def test_each_sentence_keeps_the_leaning_of_its_review():
+    reviews = [RatedText(f"Box {number}. Lid {number}.", number % 3 - 1) for number in range(5000)]
+    for shard in gather(reviews, [], 0, 700).shards():
+        assert shard.leanings == [int(text[4:-1]) % 3 - 1 for text in shard.texts]
 
 
 def test_a_pool_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(pool, "LARGEST_POOL", 1000)
     with pytest.raises(InputError, match="1,000 distinct sentences"):
-        gather(MANY, [], None, 0)
+        gather(MANY, [], 0)
 
 
-def test_a_large_seed_lends_a_dev_set_that_shares_no_text_with_it():
-    intake = take_in(Plan.choose(), ["A new sentence.", *(each["text"] for each in SEED)], SEED * 2, None)
-    assert (len(intake.seed) + len(intake.dev), intake.plan.held_out) == (520, True)
-    assert 90 < len(intake.dev) < 110
-    assert not {each["text"] for each in intake.seed} & {each["text"] for each in intake.dev}
+def test_folds_score_each_text_of_the_seed_once_and_never_learn_a_copy_of_it():
+    reviews = unrated("A new sentence.", *(each["text"] for each in SEED))
+    intake = take_in(Plan.choose(), reviews, SEED * 2, None)
+    assert sorted(each["text"] for fold in intake.folds for each in fold.test) == sorted(
+        each["text"] for each in intake.seed
+    )
+    for fold in intake.folds:
+        assert len(fold.seed) + len(fold.test) == 520
+        assert not {each["text"] for each in fold.seed} & {each["text"] for each in fold.test}
     assert intake.pool.texts == ["A new sentence."]
 
 
 @pytest.mark.parametrize(
-    ("plan", "copies"),
+    ("choices", "seed", "dev", "yardstick"),
     [
-        (Plan.choose(), 1),
-        (Plan.choose(paper=True), 2),
-        (replace(Plan.choose(), labelled=False), 2),
+        ({}, SEED[:200], SEED[200:], ON_DEV),
+        ({}, None, SEED, ON_DEV),
+        ({}, SEED, None, ON_FOLDS),
+        ({}, SEED[:20], None, ON_HELD_OUT),
+        ({}, None, None, ON_HELD_OUT),
+        ({"paper": True}, SEED, None, None),
     ],
 )
-def test_a_small_seed_the_paper_and_machine_labels_hold_nothing_out(plan, copies):
-    assert take_in(plan, MANY[:5], SEED * copies, None).dev == []
+def test_every_default_run_has_something_to_be_measured_on(choices, seed, dev, yardstick):
+    assert take_in(Plan.choose(**choices), MANY[:200], seed, dev).plan.yardstick == yardstick
 
 
 def test_a_machine_made_seed_gives_up_the_sentences_of_dev():
@@ -66,4 +87,6 @@ def test_inputs_that_cannot_make_a_run_are_refused():
     with pytest.raises(InputError, match="too small to split"):
         take_in(Plan.choose(paper=True), MANY[:5], SEED[:1], None)
     with pytest.raises(InputError, match="no English sentence"):
-        take_in(Plan.choose(), [SEED[0]["text"]], SEED, None)
+        take_in(Plan.choose(), unrated(SEED[0]["text"]), SEED, None)
+    with pytest.raises(InputError, match="Too few reviews"):
+        take_in(Plan.choose(), MANY[:50], None, None)

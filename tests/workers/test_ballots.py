@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.rig import SAMPLE
 from opinionmill.master.agreement import Tally
-from opinionmill.master.settlement import settled
+from opinionmill.master.plan import Plan
 from opinionmill.model.training import fit, passages
 from opinionmill.storage.contents import Shard
 from opinionmill.workers.ballots import cast, vote
@@ -29,18 +29,21 @@ def test_a_hash_follows_text_and_tags_but_not_order_or_confidence():
     assert digest != vote("good good!", [opinion(0), opinion(5)])[0]
 
 
-@pytest.mark.parametrize("strict", [True, False])
-@pytest.mark.parametrize(("workers", "quorum"), [(2, 2), (3, 2), (3, 3), (5, 3)])
+@pytest.mark.parametrize(
+    ("workers", "quorum", "strict"), [(2, 2, True), (3, 3, True), (2, 2, False), (3, 2, False), (5, 3, False)]
+)
 def test_skipping_closed_sentences_agrees_on_what_a_full_count_does(models, workers, quorum, strict):
     texts = [passage["text"] for passage in passages(SAMPLE / "dev.jsonl")]
     expected = set()
     for place, records in enumerate(zip(*(model.tag(texts) for model in models[:workers]), strict=True)):
         votes = Counter(vote("", each["opinions"])[0] for each in records if each["opinions"] or not strict)
         expected |= {place} if max(votes.values(), default=0) >= quorum else set()
-        if not strict and settled([each["opinions"] for each in records]) is not None:
-            expected.add(place)
-    tally = Tally(quorum, strict)
+    tally = Tally(Plan.choose(workers=workers, paper=strict, learner="lhmm"))
     ballots = cast(models[:workers], dict(enumerate(texts)), quorum, strict)
-    tally.add(0, Shard(texts, list(range(len(texts)))), ballots, known={min(expected)})
-    assert {each.hash for each in tally.candidates} == expected - {min(expected)}
+    tally.add(0, Shard(texts, list(range(len(texts))), [0] * len(texts)), ballots, known={min(expected)})
+    stored = {each.hash for each in tally.candidates}
+    assert stored >= expected - {min(expected)}
+    assert min(expected) not in stored
     assert tally.agreed == len(expected) < len(texts)
+    assert tally.settled == len(stored - expected)
+    assert bool(tally.settled) != strict

@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 
 from opinionmill.formats.reviews.duplicates import identities
+from opinionmill.formats.reviews.leanings import RatedText, with_leanings
 from opinionmill.formats.reviews.sources import Batch, Review, Reviews
 from opinionmill.formats.tables.cells import is_placeholder
 from opinionmill.formats.tables.json_rows import OPINIONS
@@ -39,15 +40,24 @@ class Account:
         return self.read - self.empty - self.duplicate - self.not_english
 
     def distinct_texts(self, reviews: Reviews) -> Iterator[str]:
-        """The pool: each English text once, whoever wrote it. A title is a text of its own."""
-        for batch in reviews.batches():
+        """Each English text once, whoever wrote it. A title is a text of its own."""
+        return (text for _, text in self._distinct(reviews))
+
+    def rated_texts(self, reviews: Reviews) -> Iterator[RatedText]:
+        """The same texts with their leanings. A column of pros or cons is a text of its own."""
+        return (rated for review, text in self._distinct(reviews) for rated in with_leanings(review, text))
+
+    def _distinct(self, reviews: Reviews) -> Iterator[tuple[Review, str]]:
+        for batch, rows in reviews.batched():
             texts = batch.column("text") + batch.column("title")
             keys = ["" if is_placeholder(text) else text.strip() for text in texts]
             hashes = np.fromiter(map(hash, keys), np.int64, len(keys))  # that of "" is 0
             new = (hashes != 0) & ~self._seen.add(hashes)
             foreign = _foreign(batch)
             self.count(row_fates(blank_rows(batch), ~new.reshape(2, -1).any(0), foreign))
-            yield from compress(texts, (new & ~np.tile(foreign, 2)).tolist())
+            yield from compress(
+                zip(2 * list(rows), texts, strict=True), (new & ~np.tile(foreign, 2)).tolist()
+            )
 
     def distinct_reviews(self, reviews: Reviews) -> Iterator[Review]:
         """What a report counts: each English review once, however many variants list it."""

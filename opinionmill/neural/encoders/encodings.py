@@ -8,8 +8,9 @@ import hashlib
 import os
 import sqlite3
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 
 import numpy as np
@@ -18,10 +19,22 @@ from opinionmill.text.tokens import Tokens
 
 STORE_VARIABLE = "OPINIONMILL_ENCODINGS"
 _MOST_SENTENCES = 120_000  # about 3 GB; the oldest make way
+_rereading = ContextVar("rereading", default=False)
 
 
 def is_shared() -> bool:
-    return bool(os.environ.get(STORE_VARIABLE))
+    """Whether another process, or another reading in this one, may want the same encodings."""
+    return bool(os.environ.get(STORE_VARIABLE)) or _rereading.get()
+
+
+@contextmanager
+def rereading() -> Iterator[None]:
+    """Store the encodings of what is tagged in the block, since it is read more than once."""
+    token = _rereading.set(True)
+    try:
+        yield
+    finally:
+        _rereading.reset(token)
 
 
 def encodings(
