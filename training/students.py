@@ -21,6 +21,9 @@ from training.multitask import SCHEMES, Task, learn_together, ship
 from training.variations import varied
 from training.word_vectors import VECTOR_WIDTH
 
+# The share of varied texts that get other aspects. A point's polarity often depends on its aspect.
+_SWAPPED = {POINTS: 0.0, SHORT_SPANS: 0.6}
+
 
 @dataclass(frozen=True)
 class Hyperparameters:
@@ -101,7 +104,10 @@ def _task(
     texts, taught = soft_labels.labelled(labels, style, settings.taught_sentences[style])
     written = corpora.written(style)
     sets = [align(corpora.labelled(data, style))]
-    sets += [align(varied(written, random.Random(number))) for number in range(settings.variations)]
+    sets += [
+        align(varied(written, random.Random(number), _SWAPPED[style]))
+        for number in range(settings.variations)
+    ]
     tokens = tokenise(texts + [text for examples in sets for text in examples.tokens.texts])
     parts = [taught, *(labelled_targets(examples, student.scheme) for examples in sets)]
     ends = np.cumsum([len(part.partial) for part in parts])

@@ -8,13 +8,13 @@ from opinionmill.text.record import Opinion, Passage, Span
 _Edit = tuple[int, int, str]
 
 
-def varied(passages: list[Passage], rng: random.Random) -> list[Passage]:
-    """One variation of each passage."""
+def varied(passages: list[Passage], rng: random.Random, swapped: float) -> list[Passage]:
+    """One variation of each passage. In a share of them, `swapped`, the aspects are others."""
     aspects = [o["aspect"]["text"] for passage in passages for o in passage["opinions"] if o["aspect"]]
     aspects = sorted({aspect.lower() for aspect in aspects})
     found = []
     for passage in passages:
-        if rng.random() < 0.6:
+        if rng.random() < swapped:
             spans = {(o["aspect"]["start"], o["aspect"]["end"]) for o in passage["opinions"] if o["aspect"]}
             passage = _edited(passage, [(start, end, rng.choice(aspects)) for start, end in sorted(spans)])
         if rng.random() < 0.25:

@@ -21,7 +21,7 @@ from opinionmill.neural.training.soft_labels import (
     to_soft_labels,
     training_targets,
 )
-from opinionmill.neural.training.styles import rehearsal, style_and_scheme
+from opinionmill.neural.training.styles import POINTS, rehearsal, style_and_scheme
 from opinionmill.neural.training.targets import Scheme, Targets, joined, labelled_targets
 from opinionmill.text.tagged import Tagged, align, blank_triplets
 from opinionmill.text.tokens import Tokens, tokenise
@@ -71,17 +71,14 @@ class Network(ABC):
         trusted, known = training_set.seed_sentences, examples.tokens.sentence_count
         style, scheme = style_and_scheme(examples, trusted)
         network = cls.start(scheme, style, rng, variant)
-        # A variant names another encoder, which has nothing to forget.
-        rehearsed = align(
-            []
-            if variant
-            else rehearsal(style, scheme, examples.triplets[examples.triplets["sentence"] < trusted])
-        )
+        seed, shipped = examples.triplets[examples.triplets["sentence"] < trusted], variant is None
+        rehearsed = align(rehearsal(style, scheme, seed) if shipped else [])
+        schedule = cls.schedule.gentle() if shipped and style == POINTS and known == trusted else cls.schedule
         tokens = tokenise([*examples.tokens.texts, *rehearsed.tokens.texts])
         targets = joined([training_targets(training_set, scheme), labelled_targets(rehearsed, scheme)])
         groups = np.split(np.arange(tokens.sentence_count), [trusted, known])
-        batches = cls.schedule.batches(np.diff(tokens.sentence_starts), groups[0], groups[1], groups[2], rng)
-        for step in network.learn(tokens, targets, batches, cls.schedule.rate, rng):
+        batches = schedule.batches(np.diff(tokens.sentence_starts), groups[0], groups[1], groups[2], rng)
+        for step in network.learn(tokens, targets, batches, schedule.rate, rng):
             training_set.progress(step, len(batches))
         return network.finished(training_set.dev, AFTER_FINE_TUNING if trusted else network.calibration)
 

@@ -8,8 +8,9 @@ from itertools import islice
 
 from opinionmill.opine.opinions.strength import strengths
 from opinionmill.report.entries import Entry
-from opinionmill.report.phrases import plain_phrase, quoted_start
+from opinionmill.report.phrases import plain_phrase
 from opinionmill.report.topics.terms import plain_term
+from opinionmill.text.quoting import quoted_start
 from opinionmill.text.record import Opinion, Passage, Polarity
 from opinionmill.text.tokens import tokenise
 

@@ -89,3 +89,37 @@ def test_the_paired_interval_tells_a_real_gain_from_chance():
 def test_empty_gold_is_refused():
     with pytest.raises(InputError, match="no labelled text"):
         score([], [])
+
+
+def test_points_are_right_where_they_overlap_once_on_the_same_side():
+    gold = text(
+        said("lens", "is sharp", "positive") | {"kind": "verdict"},
+        said("zoom", "is slow", "negative") | {"kind": "event"},
+        said(None, "Love it", "positive") | {"kind": "verdict"},
+    )
+    guess = text(
+        said(None, "sharp", "positive") | {"kind": "event"},  # right, with the wrong aspect and kind
+        said("zoom", "zoom is", "negative") | {"kind": "event"},
+        said("zoom", "slow", "negative") | {"kind": "event"},  # its gold point is taken
+        said(None, "Love", "negative") | {"kind": "intent"},
+    )
+    found = counts(score(gold, guess))
+    assert headline(found) == "points"
+    assert (found["points"], found["complaints"], found["praise"]) == ((2, 4, 3), (1, 3, 1), (1, 1, 2))
+    assert (found["complaints:event"], found["praise:verdict"]) == ((1, 2, 1), (1, 1, 2))
+    assert found["point_aspects"] == (1, 2, 2)
+
+
+@pytest.mark.parametrize(("words", "correct"), [(15, 1), (16, 0)])
+def test_a_span_of_over_fifteen_words_is_no_point(words, correct):
+    long = " ".join(["bad"] * words)
+
+    def marked(end):
+        opinion = {
+            "aspect": None,
+            "opinion": {"text": long[:end], "start": 0, "end": end},
+            "polarity": "negative",
+        }
+        return [{"text": long, "opinions": [opinion]}]
+
+    assert score(marked(3), marked(len(long)))["complaints"].correct == correct

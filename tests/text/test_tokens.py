@@ -30,6 +30,7 @@ def test_every_spelling_of_a_negation_gives_the_same_tokens(typed):
         ("sooooo good!!!! ! ! Yes", ["soo good !!", "yes"]),
         ("It's 3.5 in, $1,500 at amazon.com today.", ["it 's 3.5 in , $ 1,500 at amazon . com today ."]),
         ("Ask Dr. Lee, e.g. today", ["ask dr . lee , e . g . today"]),
+        ("Avoid shop.ca again.Can't pay", ["avoid shop . ca again .", "ca n't pay"]),
         ('He said "no." We left', ['he said " no . "', "we left"]),
         ("Pros:\r\nbright\r\nCons:\r\nloud", ["pros : bright", "cons : loud"]),
         ("word " * 13 + "wrapped\nhere", ["word " * 13 + "wrapped here"]),

@@ -5,7 +5,8 @@ from itertools import groupby
 
 import click
 
-from opinionmill.text.record import Passage, Record
+from opinionmill.text.quoting import quoted_start
+from opinionmill.text.record import Opinion, Passage, Record
 
 _COLOURS = {"positive": "green", "negative": "red", "neutral": "yellow"}
 _SIGNS = {"positive": "+", "negative": "-", "neutral": "="}
@@ -15,6 +16,10 @@ _OBEYED = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")  # by a ter
 def highlighted(record: Record) -> str:
     """The review, then a line for each opinion, so that nothing rests on colour alone."""
     parts = [record["title"], record] if "title" in record else [record]
+    parts = [
+        Passage(text=part["text"], opinions=[_with_negation(part["text"], each) for each in part["opinions"]])
+        for part in parts
+    ]
     label = click.style(_shown(record.get("id", "")), dim=True)
     lines = [f"{label}  {' | '.join(_marked(part) for part in parts if part['text'])}"]
     for part in parts:
@@ -28,6 +33,14 @@ def highlighted(record: Record) -> str:
     if "skipped" in record:
         lines.append(click.style(f"    {record['skipped']}", dim=True))
     return "\n".join(lines)
+
+
+def _with_negation(text: str, opinion: Opinion) -> Opinion:
+    """A model whose seed leaves negations out of its spans still shows them."""
+    if not (words := opinion["opinion"]):
+        return opinion
+    start = quoted_start(text, words, opinion["polarity"])
+    return {**opinion, "opinion": {**words, "start": start, "text": text[start : words["end"]]}}
 
 
 def _marked(passage: Passage) -> str:

@@ -40,7 +40,12 @@ class Pretrained(Network):
         }
         shapes = cls.shapes(settings["architecture"], scheme)
         missing = random_weights({name: shape for name, shape in shapes.items() if name not in arrays}, rng)
-        return cls.from_state(({**settings, "scheme": scheme.settings()}, arrays | missing))
+        return cls.from_state(
+            (
+                {**settings, "scheme": scheme.settings()},
+                arrays | {name: 0.1 * array for name, array in missing.items()},
+            )
+        )
 
     @classmethod
     def from_state(cls, state: State) -> Self:

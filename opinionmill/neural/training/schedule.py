@@ -1,6 +1,6 @@
 """Which sentences a network learns from, and in what order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -36,6 +36,10 @@ class Schedule:
     batch_tokens: int = 300
     seed_share: float = 0.25  # of the sentences, while discoveries are learnt
     rehearsal_ratio: float = 1.0  # rehearsed sentences for each of the seed's
+
+    def gentle(self) -> Self:
+        """For a seed in the style that the network knows best, from which it has less to learn."""
+        return replace(self, rate=self.rate / 4, seed_passes=-(-self.seed_passes // 3), rehearsal_ratio=2)
 
     def batches(
         self,

@@ -20,14 +20,17 @@ REHEARSAL = Path(__file__).parents[1] / "weights" / "rehearsal.json.gz"  # model
 
 _LEAST_TELLING = 50  # sentences; a smaller seed cannot show what its author leaves unmarked
 _LONG_SPAN, _LONG_SHARE = 4, 0.15  # tokens; a third of points are so long, and few short spans
-_LEAST_SHARE = 0.15  # of a seed's opinions, for it to teach a side unaided
+_LEAST_SHARE = 0.05  # of a seed's opinions, for it to teach a side unaided
 
 
 def style_and_scheme(examples: Tagged, seed_sentences: int) -> tuple[str, Scheme]:
-    """The heads that suit a seed, and what its model gives."""
+    """The heads that suit a seed, and what its model gives.
+
+    A seed that is small or one-sided is taken as more points, so that its model keeps all that it knew.
+    """
     seed = examples.triplets[examples.triplets["sentence"] < seed_sentences]
     scheme = Scheme.of(replace(examples, triplets=seed)) if len(seed) else Scheme()
-    if scheme.opinion_words and seed_sentences < _LEAST_TELLING:
+    if scheme.opinion_words and (seed_sentences < _LEAST_TELLING or _lacking_sides(seed)):
         return POINTS, replace(scheme, unnamed_aspects=True, polarities=Scheme().polarities, kind=True)
     scheme = replace(scheme, polarities=tuple(sorted({POSITIVE, NEGATIVE, *scheme.polarities})))
     worded = seed[seed["opinion_start"] != ABSENT]
@@ -43,8 +46,7 @@ def rehearsal(style: str, scheme: Scheme, seed: np.ndarray) -> list[Passage]:
     Points agree with a seed of their style, so all are used. Short spans differ from corpus to corpus, so
     they serve only for a side that the seed lacks.
     """
-    counts = np.bincount(seed["polarity"], minlength=len(POLARITIES))
-    lacking = {POLARITIES[side] for side in (POSITIVE, NEGATIVE) if counts[side] < _LEAST_SHARE * len(seed)}
+    lacking = _lacking_sides(seed)
     if style == SHORT_SPANS and not lacking:
         return []
     taught = {POLARITIES[polarity] for polarity in scheme.polarities}
@@ -57,3 +59,8 @@ def rehearsal(style: str, scheme: Scheme, seed: np.ndarray) -> list[Passage]:
         )
         and (style == POINTS or any(each["polarity"] in lacking for each in passage["opinions"]))
     ]
+
+
+def _lacking_sides(seed: np.ndarray) -> set[str]:
+    counts = np.bincount(seed["polarity"], minlength=len(POLARITIES))
+    return {POLARITIES[side] for side in (POSITIVE, NEGATIVE) if counts[side] < _LEAST_SHARE * len(seed)}

@@ -1,0 +1,25 @@
+"""An opinion's words as a person would quote them: with the negation or wish that turns them."""
+
+import re
+
+from opinionmill.text.negation import FILLERS, NEGATOR_PATTERN
+from opinionmill.text.record import Polarity, Span
+
+_NEGATED = re.compile(rf"{NEGATOR_PATTERN}\s+(?:(?:{'|'.join(FILLERS)})\s+){{0,3}}$", re.IGNORECASE)
+_WISHED = re.compile(
+    r"\b(?:wish(?:ed)?|(?:could|should|would) (?:be|have been))\s+(?:[\w'’]+\s+){0,5}$", re.I
+)
+_HAS_NEGATOR = re.compile(NEGATOR_PATTERN, re.IGNORECASE)
+_REACH = 60  # characters before the opinion's own
+
+
+def quoted_start(text: str, phrase: Span, polarity: Polarity) -> int:
+    """Where the opinion begins once a negation or wish that its span leaves out is counted in."""
+    start = phrase["start"]
+    if _HAS_NEGATOR.search(phrase["text"]):
+        return start
+    left = max(0, start - _REACH)
+    found = _NEGATED.search(text, left, start)
+    if not found and polarity == "negative":
+        found = _WISHED.search(text, left, start)
+    return found.start() if found else start
