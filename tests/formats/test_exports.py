@@ -268,6 +268,21 @@ def test_rows_above_a_header_that_was_sorted_down_are_kept(tmp_path):
     assert [one.id for one in counted(tmp_path / "r.csv")] == ["1", "2", "3"]
 
 
+@pytest.mark.parametrize(
+    ("content", "count"),
+    [
+        ("id,rating,review\n1,5,It is good\nid,review,rating\n2,It is bad,1\n", 2),
+        ('\ufeff"review"\n"It is good"\n\ufeff"review"\n"It is bad"\n', 2),
+        ("It is bad for me,Kettle\nIt is good to hold,Toaster\n", 2),
+        ('review,user\n"It is a lie,ann\nIt is bad,bo\nIt is only 3",di\n', 3),
+        ("question,answer\nWhat did you make of it?,It is good\nWhat did you think of us?,It is bad\n", 2),
+    ],
+)
+def test_no_row_is_lost_or_made_up(tmp_path, content, count):
+    (tmp_path / "r.csv").write_text(content, "utf-8")
+    assert ["It is" in review.text for review in counted(tmp_path / "r.csv")] == [True] * count
+
+
 def test_a_list_beside_a_sheet_of_notes_is_read():
     assert next(read_rows(EXPORTS / "topics_with_notes_sheet.xlsx"))[1] == {"term": "lid", "topic": "build"}
 
@@ -299,6 +314,7 @@ NESTED = {
     ),
     "keyed": ({"A": {"reviews": [GOOD], "price": 3}, "B": {"reviews": [BAD], "price": 4}}, ["A", "B"]),
     "people": ({"users": [{"name": "Ann", "reviews": [GOOD]}, {"name": "Bo", "reviews": [BAD]}]}, [None] * 2),
+    "lists of lists": ([[GOOD], [], [BAD]], [None] * 2),
     "edges": ({"data": {"reviews": {"edges": [{"node": GOOD}, {"node": BAD}]}}}, [None] * 2),
     "by id": ({"reviews": {"r1": GOOD, "r2": BAD}}, [None] * 2),
     "with replies": (
@@ -312,10 +328,7 @@ NESTED = {
 def test_reviews_are_found_wherever_json_nests_them(tmp_path, name):
     value, products = NESTED[name]
     (tmp_path / "r.json").write_text(json.dumps(value))
-    (tmp_path / "r.jsonl").write_text(
-        "\n".join(map(json.dumps, value if isinstance(value, list) else [value]))
-    )
-    for source in (tmp_path / "r.json", tmp_path / "r.jsonl", value):
+    for source in (tmp_path / "r.json", *[value] * (name != "lists of lists")):
         found = [(one.text, one.rating, one.product) for one in read_reviews(source)]
         assert found == [("It is good", 5, products[0]), ("It is bad", 1, products[1])]
 

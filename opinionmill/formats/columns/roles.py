@@ -141,7 +141,7 @@ def _fits(role: str, name: str, cells: list[str], reviews: int, chosen: Columns)
         return mostly(cells, readings)
     if role == "product":
         words = words_of(name)
-        if words[-1] == "location":  # a branch, or where the reviewer lives
+        if words[-1] in ("location", "place"):  # a branch, or where the reviewer lives
             return "reviewer" not in chosen and variety < 0.2 and not mostly(cells, lambda cell: "," in cell)
         if words[-1] == "name" and rank(name, role) == rank("name", role):  # or the reviewer's
             return len(words) == 1 and variety < 0.2 and not any(map(is_nameless, set(cells)))

@@ -59,15 +59,23 @@ def choose_texts(names: list[str], contents: Contents, questions: Questions, fil
     wordy = [name for name in names if not name.startswith(PARENT) and contents.is_wordy(name)]
     prose = [name for name in wordy if is_loose_prose(name, contents) and not _is_spoken_for(name, contents)]
     further = [name for name in wordy if _is_answer(name, contents, questions)]
+    if {"pros", "cons"} <= set(
+        (sides := {name: side_of(name) for name in wordy if not is_question(name)}).values()
+    ):
+        further += [name for name, side in sides.items() if side and name not in further]  # even if picked
     body = _without_copies(_body(wordy, prose, contents), [], contents)
     if len(body) > 1 and rank(body[0], "text") in range(_SURE):
         raise _unclear(body, contents, file)
     if not body or rank(body[0], "text") == _SURE:
         further += [name for name in prose if rank(name, "text") is not None and not is_question(name)]
+    if further and not body:
+        further += [
+            name for name in prose if words_of(name) == ("description",) and not _is_catalogue(name, names)
+        ]
     if chosen := set(body + _without_copies([name for name in further if name not in body], body, contents)):
         return [name for name in names if name in chosen]
     blank = [name for name in names if rank(name, "text") in range(_SURE) and not contents.answers(name)]
-    candidates = blank[:1] or _without_copies(prose, [], contents)
+    candidates = blank[:1] or _without_copies(prose, [], contents) or _lone_answers(wordy, contents)
     if len(candidates) != 1 or _is_catalogue(candidates[0], names):
         raise _unclear(candidates or wordy or names, contents, file)
     return candidates
@@ -130,6 +138,12 @@ def _without_copies(names: list[str], chosen: list[str], contents: Contents) -> 
     plain = list(dict.fromkeys(name for name in names if name not in derived)) or ([] if chosen else names)
     first = next(iter(chosen + plain), "")
     return [name for name in plain if name == first or is_question(name) or not contents.is_copy(name, first)]
+
+
+def _lone_answers(wordy: list[str], contents: Contents) -> list[str]:
+    """With no review to reply to, a column called "answer" or "response" is a survey's."""
+    named = [name for name in wordy if re.fullmatch("(answer|response)( text)?", " ".join(words_of(name)))]
+    return [name for name in named if is_loose_prose(name, contents) and not contents.is_reply(name)]
 
 
 def _is_catalogue(name: str, names: list[str]) -> bool:

@@ -20,11 +20,13 @@ _NEGATION = re.compile(rf"{NEGATOR_PATTERN}|\b(lack\w*|little|zero)\b", re.IGNOR
 _WISH = re.compile(
     r"\b(could|should|would|needs?|wish|more|less|better|too|\w+ier|cleaner|faster)\b", re.IGNORECASE
 )
-_DENIAL = re.compile(
-    r"\W*(no(thing|ne)\b(?! (works?|worked|of)\b)|no[,.!]|n/a|no (real )?(complaints?|cons|pros|negatives?"
-    r"|issues?)\b"
-    r"|(i )?(can.?t|cannot|couldn.?t) (think|fault|complain|find any)|there (is|was) nothing|(it was )?(all"
-    r"|everything)\b)",
+_DENIAL = re.compile(  # the start of an answer that declines its question
+    r"\W*(no(thing|ne)\b(?! (works?|worked|of)\b)|no[,.!]|n/a|not (much|a thing|really)\b|there (is"
+    r"|was) nothing"
+    r"|(i have |there (are|were) )?no (real |major )?(complaints?|cons|pros|negatives?|issues?|changes?"
+    r"|need)\b"
+    r"|(i )?(can.?t|cannot|couldn.?t|don.?t|do not) (think|fault|complain|find any|change|have any|know)"
+    r"|keep (it|up|doing)|(it.s |it was )?(all|everything)( was| is)? (good|fine|ok|okay|great|perfect))",
     re.IGNORECASE,
 )
 

@@ -43,7 +43,8 @@ _PATTERNS = {
     ),
     "product": (
         f"({_THING})(name|title)?|(url|reviewed)?({_THING}|location)name",
-        f"({_THING})(handle|slug)|parent(({_THING})(info)?)?(name|title|key)|parent({_THING})",
+        f"({_THING})(handle|slug)|parent({_THING})"
+        f"|parent(({_THING})(info)?|result|data)?(name|title|key|displaynametext)",
         f"asin|sku|(parent)?({_THING}|location)(id|code|asin|sku)",
         "variation|variant|parent(asin|sku|id)|brand|packagename",
         ".*version|name|title|location",
@@ -67,7 +68,7 @@ _NOT_THE_REVIEW = frozenset(
 _NOT_TEXT = frozenset(
     """
     id date time title headline summary subject name rating score type status source price reviewer
-    version address email bio about cost revenue salary
+    question prompt version address email bio about cost revenue salary
     """.split()  # noqa: SIM905
 )
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -20,6 +21,7 @@ _NO_SEPARATOR = "\x1f"  # for one column, whose commas may well be unquoted
 _EVEN = 0.8
 _SAMPLE_CHARACTERS = 1_000_000
 _NUMERIC = re.compile(r"[\w-]{0,20}\d[\w./:+-]{0,40}( [\d:]{4,8})?")
+_INCHES = re.compile(r' \d\d?(\.\d)?"')  # which may seem to close a stray quote
 _HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's
 
 
@@ -94,6 +96,18 @@ def _split(lines: Iterator[str], trial: _Trial, file: str) -> Iterator[Line]:
     def are_rows(taken: list[str]) -> bool:
         if separator == "\t" and all(map(is_whole, taken)):
             return True
+        if (
+            len(taken) > 2
+            and _INCHES.search(taken[-1])
+            and all(line.strip() and is_whole(line) for line in taken)
+        ):
+            if trial.width > 1:
+                return True
+            warnings.warn(
+                f"{file}, row {number}: {len(taken)} lines are one review, as they stand between quotes. "
+                "If each is a review, end the file's name in .txt.",
+                stacklevel=2,
+            )
         shapes = [
             _numeric_places(line, separator) if is_whole(line) else [] for line in taken if line.strip()
         ]

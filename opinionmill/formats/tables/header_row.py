@@ -24,6 +24,7 @@ _SURVEY_QUESTION = re.compile(
     r"|^(what|how|why|is there|do you have)\b.*\b(did you|do you|would you|your|we|us|our|have any)\b.*\?$",
     re.IGNORECASE,
 )
+_STATEMENT = re.compile(r"\s(is|was|are|were)\s|\b(i|it|my|very|great|good|bad|love)\s+\w", re.IGNORECASE)
 _ABOUT_THE_FILE = re.compile(r"\b(export|report|generat|download|source)|\d{4}|:$", re.IGNORECASE)
 
 
@@ -59,7 +60,8 @@ def find_header(lines: Sequence[Sequence[Any]]) -> int | None:
         return place if _is_lone_name(cells[0]) and len(rows) > 1 else None
     if _heads_data(lines[place], lines[place + 1 :]):
         return place
-    return place if all(map(_may_be_name, cells)) else None
+    is_review = any(map(_STATEMENT.search, cells)) and not any(map(is_question, cells))
+    return place if all(map(_may_be_name, cells)) and not is_review else None
 
 
 def named_rows(lines: Iterator[Line], file: str, *, ragged: bool = False) -> Iterator[Row]:
@@ -80,7 +82,7 @@ def named_rows(lines: Iterator[Line], file: str, *, ragged: bool = False) -> Ite
     ]
     single = len(names) - len(unused) == 1
     last = max((at for at, name in enumerate(header) if name), default=0)
-    last_name = header[last] if header else ""
+    given = set(filter(None, header))
     for number, cells in chain(body, lines):
         if len(cells) != width:
             if filled(cells) == ["```"]:  # the end of a table that was pasted from a chat
@@ -93,11 +95,12 @@ def named_rows(lines: Iterator[Line], file: str, *, ragged: bool = False) -> Ite
             cells = [*cells[:width], *[""] * (width - len(cells))]
         if not (single or (cells and str(cells[-1]).strip()) or filled(cells)):
             continue
-        if last_name and last_name in str(cells[last]) and _is_header_again(cells, header):
+        if given and str(cells[last]).strip('\ufeff" ') in given and (again := _as_header(cells, header)):
+            names[: len(again)] = distinct_names(again)
             continue
         row = dict(zip(names, cells))  # noqa: B905 (the widths agree, and the keyword is slow)
         for name in unused:
-            if row[name] == "":
+            if row.get(name) == "":
                 del row[name]
         yield number, row
 
@@ -137,10 +140,11 @@ def _heads_data(line: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
     return False
 
 
-def _is_header_again(cells: Sequence[Any], header: list[str]) -> bool:
-    """Files joined end to end repeat their header, with its byte order mark before any quote."""
+def _as_header(cells: Sequence[Any], header: list[str]) -> list[str] | None:
+    """The names in a header that files joined end to end repeat, in any order and with a byte order mark."""
     first, *rest = (as_text(cell).strip() for cell in cells[: len(header)])
-    return [first.lstrip("\ufeff").strip('"'), *rest] == header
+    again = [first.lstrip("\ufeff").strip('"'), *rest]
+    return again if sorted(again) == sorted(header) else None
 
 
 def _may_be_name(cell: str) -> bool:

@@ -68,6 +68,8 @@ def unwrapped(value: Any) -> list[Any]:
 
 def nested_reviews(value: Any) -> list[Any]:
     """The reviews that a page or a product holds. Anything else is itself a review."""
+    if type(value) is list and all(type(item) is dict for item in value):  # a page
+        return [review for item in value for review in nested_reviews(item)]
     if type(value) is not dict or {list, dict}.isdisjoint(map(type, value.values())):
         return [value]
     found = _reviews_in(value, {}, "", 0)
@@ -114,6 +116,8 @@ def _reviews_in(
             context = inherited | {_owner(path[0]) + "key": keys[-1]}
         for item in items:
             review = item if isinstance(item, dict) else {"text": item}
+            if len(review) == 1 and _is_aside(next(iter(review))):
+                continue  # a reply that stands among the comments
             inner = _reviews_in(review, context, path[-1], depth + 1)
             found += [review | context] if inner is None else inner
     return found
