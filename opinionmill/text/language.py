@@ -78,7 +78,7 @@ _BELIEVED_IN_A_FEW = _BELIEVED_IN_TWO_WORDS | {
     "id",
 }
 _ISO_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "un": UNDETERMINED}
-_PLAIN_SHARE = 0.25  # of a text's words that are English beyond doubt, from which CLD2 is not asked
+_PLAIN_SHARE = 0.25  # of a text's words that are English, one beyond doubt, from which CLD2 is not asked
 _FEW, _SHORT = 4, 10  # words; one English word of opinion makes a short text English
 _LOOKED_AT = 600  # characters
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
@@ -100,6 +100,7 @@ def languages(tokens: Tokens) -> list[str]:
         weights[word] = 2 * words[word][0].isalpha()  # one word in another script is enough to ask
     sizes = sums(weights)
     english = sums(marks(_english_words().__contains__))
+    english += (english > 0) * sums(marks(_SHARED.__contains__))
     found = [ENGLISH] * len(tokens.texts)
     for text in np.flatnonzero((english < _PLAIN_SHARE * sizes) & (sizes > 1)).tolist():
         found[text] = _language(tokens.texts[text][:_LOOKED_AT])
