@@ -10,7 +10,7 @@ from typing import Any
 from opinionmill.errors import InputError
 from opinionmill.formats.tables.header_row import Line, Row, Sheet, named_rows
 from opinionmill.formats.tables.json_rows import as_row
-from opinionmill.formats.tables.streams import MOST_INFLATION, bomb
+from opinionmill.formats.tables.streams import MOST_INFLATION, zip_bomb_error
 
 Packed = Path | io.BytesIO
 
@@ -46,7 +46,7 @@ def parquet_rows(source: Packed, file: str) -> Iterator[Row]:
         number = unpacked = 0
         for batch in read_parquet(source):
             if (unpacked := unpacked + batch.nbytes) > max(10 * MOST_INFLATION * size, 10 * _ALWAYS_UNPACKED):
-                raise bomb(file)
+                raise zip_bomb_error(file)
             for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 number += 1
                 yield number, as_row(dict(zip(batch.column_names, cells, strict=True)))
@@ -72,7 +72,7 @@ def _check_archive(source: Packed, file: str) -> None:
             members = archive.infolist()
         unpacked = sum(member.file_size for member in members)
         if unpacked > max(_ALWAYS_UNPACKED, MOST_INFLATION * sum(member.compress_size for member in members)):
-            raise bomb(file)
+            raise zip_bomb_error(file)
         if not any(
             member.filename.startswith("xl/") or member.filename == "content.xml" for member in members
         ):

@@ -130,21 +130,22 @@ def encodable(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def inert(value: Any) -> str:
+def escape_formula(value: Any) -> str:
     """A CSV cell that no spreadsheet runs as a formula."""
     text = as_text(value)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def revived(text: str) -> str:
-    """A cell as it was before `inert`."""
+    """A cell as it was before `escape_formula`."""
     return text[1:] if text[:1] == "'" and _FORMULA.match(text, 1) else text
 
 
 def csv_bytes(rows: Iterable[Iterable[Any]], separator: str = ",") -> bytes:
     buffer = io.StringIO()
     safe = (
-        [cell if cell is None or type(cell) in (int, float) else inert(cell) for cell in row] for row in rows
+        [cell if cell is None or type(cell) in (int, float) else escape_formula(cell) for cell in row]
+        for row in rows
     )
     csv.writer(buffer, delimiter=separator).writerows(safe)
     return buffer.getvalue().encode()

@@ -61,11 +61,11 @@ def _inflated(packed: "_Rewound", path: Path) -> Iterator[bytes]:
     stream = gzip.GzipFile(fileobj=packed)
     while block := stream.read(_BLOCK):
         if stream.tell() > MOST_INFLATION * max(packed.taken, _BLOCK // 2):
-            raise bomb(name_of(path))
+            raise zip_bomb_error(name_of(path))
         yield block
 
 
-def bomb(name: str) -> InputError:
+def zip_bomb_error(name: str) -> InputError:
     return InputError(f"{name} unpacks to over {MOST_INFLATION} times its size, like a zip bomb. Not read.")
 
 
