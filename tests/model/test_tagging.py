@@ -13,6 +13,7 @@ from click.testing import CliRunner
 import opinionmill
 from opinionmill.cli import main
 from opinionmill.formats.labels.any_labels import read_labelled
+from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.model import suggest
 
 SAMPLE = Path(opinionmill.__file__).parent / "sample"
@@ -130,6 +131,7 @@ def test_suggestions_favour_opinions_on_words_not_yet_covered(model):
 
 def test_a_large_pool_is_sampled_from_end_to_end(monkeypatch):
     monkeypatch.setattr(suggest, "MOST_CHARACTERS", 1000)
-    sample = [int(text) for text in suggest._sample((f"{number:05}" for number in range(20_000)), 0)]
+    texts = (RatedText(f"{number:05}") for number in range(20_000))
+    sample = [int(each.text) for each in suggest._sample(texts, 0)]
     assert 100 < len(sample) <= 200
     assert min(sample) < 2000 < 18_000 < max(sample)
