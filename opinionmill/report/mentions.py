@@ -9,6 +9,7 @@ from itertools import islice
 from opinionmill.opine.opinions.strength import strengths
 from opinionmill.report.entries import Entry
 from opinionmill.report.phrases import plain_phrase
+from opinionmill.report.themes import ThemeKind
 from opinionmill.report.topics.terms import plain_term
 from opinionmill.text.quoting import quoted_start
 from opinionmill.text.record import Opinion, Passage, Polarity
@@ -16,6 +17,7 @@ from opinionmill.text.tokens import tokenise
 
 _BATCH = 2000
 _LONGEST = 200  # characters of a term or phrase
+_MOST_BETWEEN = 3  # words
 _STAR_TITLE = re.compile(r"\W*(one|two|three|four|five|\d) stars?\W*", re.IGNORECASE)  # Amazon writes these
 
 Bounds = tuple[int, int]
@@ -36,12 +38,30 @@ class Mention:
     polarity: Polarity
     strength: float
     confidence: float
+    kind: str  # verdict, event, request or intent; "" where the model was not taught it
+    category: str  # the model's, or ""
+    question: str  # the column that it stands in, where the file has several; or ""
     topic: str = ""
     reason: str = ""  # the term, or the phrase in quotation marks, that put it under its topic
+    problem: str = ""  # of a complaint: its problem's name, or one of those that themes.py reserves
+    request: str = ""  # of a complaint whose `problem` is REQUESTS
+    fit: float = 0.0  # its similarity to its problem or request
 
     @property
     def quote(self) -> str:
         return self.text[slice(*self.sentence)]
+
+    @property
+    def statement(self) -> str:
+        """The aspect and the opinion in the reviewer's order, with any few words between them."""
+        spans = sorted(span for span in (self.aspect, self.opinion) if span) or [self.sentence]
+        if len(self.text[spans[0][1] : spans[-1][0]].split(maxsplit=_MOST_BETWEEN)) <= _MOST_BETWEEN:
+            spans = [(spans[0][0], max(end for _, end in spans))]
+        return " ".join(word for start, end in spans for word in self.text[start:end][:_LONGEST].split())
+
+    def wording(self, kind: ThemeKind) -> str:
+        """The words that stand for it in a theme's list of phrases."""
+        return self.phrase if kind == "topic" else plain_phrase(self.statement)
 
 
 def find_mentions(reviews: Sequence[Entry]) -> list[Mention]:
@@ -92,4 +112,7 @@ def _mention(
         polarity=opinion["polarity"],
         strength=strength.get(phrase["text"].lower(), 0.5) if phrase else 0.5,
         confidence=opinion.get("confidence", 1.0),
+        kind=opinion.get("kind", ""),
+        category=aspect.get("category", "") if aspect else "",
+        question="" if in_title else review.question_at(spans[0][0]),
     )

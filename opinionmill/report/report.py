@@ -1,55 +1,103 @@
 """From reviews to a report."""
 
+import datetime
 import os
-from collections.abc import Mapping
+import warnings
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import orjson
 
 from opinionmill.errors import InputError
-from opinionmill.formats.output.writing import check_output
 from opinionmill.formats.reviews.accounting import Account
 from opinionmill.formats.reviews.sources import Source, read_reviews
+from opinionmill.formats.tables.dates import readings
 from opinionmill.model.model import Model, load
 from opinionmill.report.entries import Entry, read_entries
-from opinionmill.report.findings import Finding, find
+from opinionmill.report.findings import Finding, other_findings, top_problems
 from opinionmill.report.mentions import Mention, find_mentions
-from opinionmill.report.page.render import render
-from opinionmill.report.statistics.stars import rating_scale
-from opinionmill.report.statistics.summary import Summary, summarise
+from opinionmill.report.page.render import framed, render
+from opinionmill.report.problems.assignment import assign_problems
+from opinionmill.report.problems.problem_list import Problem, ProblemSource, read_problems
+from opinionmill.report.saving import TABLE, StrPath, check_page, table_files
+from opinionmill.report.statistics.counting import grouped
+from opinionmill.report.statistics.summary import Summary, SummarySettings, summarise
 from opinionmill.report.tables import TABLES, Row, write_csv
+from opinionmill.report.themes import IGNORE
 from opinionmill.report.topics.assignment import assign_topics
-from opinionmill.report.topics.term_sheet import Sheet, read_sheet
-from opinionmill.system.atomic import replacing
-
-StrPath = str | os.PathLike[str]
+from opinionmill.report.topics.subject import subject_words
+from opinionmill.report.topics.term_sheet import SheetSource, read_sheet
+from opinionmill.system.overwriting import PAGE, guarded
+from opinionmill.system.processes import usable_cores
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """`model` says in words what found the opinions. `sheet` is the user's regrouping."""
+    """`model` says in words what found the opinions. `sheet` is the user's regrouping of terms."""
 
     name: str
     model: str
     inputs: list[Path]
+    lists: list[Path]  # the user's sheet of terms and list of problems, where those are files
     columns: dict[str, dict[str, str]]
     account: Account
+    warnings: list[str]
     sheet: dict[str, str]
-    sheet_file: Path | None
+    problems: list[Problem]  # the user's, and then those that were found
+    settings: SummarySettings
     reviews: list[Entry]
     mentions: list[Mention]
-    summary: Summary
 
     def __repr__(self) -> str:
         return f"<opinionmill.Report of {len(self.reviews):,} reviews>"
 
+    def _repr_html_(self) -> str:
+        return framed(self.html())
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summarise(self.reviews, self.mentions, self.settings)
+
+    @cached_property
+    def questions(self) -> list[Summary]:
+        """One for each text column, where a file has several, over the reviews that answer it."""
+        answers = defaultdict(list)
+        for review in self.reviews:
+            for name, _, _ in review.questions:
+                answers[name].append(review)
+        said = grouped(self.mentions, lambda mention: mention.question)
+        return [
+            summarise(some, said.get(name, []), self.settings, question=name)
+            for name, some in answers.items()
+        ]
+
+    def by_product(self, products: Sequence[str]) -> list[Summary]:
+        reviews, said = defaultdict(list), defaultdict(list)
+        for review in self.reviews:
+            for product in review.products:
+                reviews[product].append(review)
+        for mention in self.mentions:
+            for product in mention.review.products:
+                said[product].append(mention)
+        return [summarise(reviews[name], said[name], self.settings, product=name) for name in products]
+
     @property
     def findings(self) -> list[Finding]:
-        return find(self.summary)
+        """The top problems, and then the answer to each other question."""
+        return top_problems(self.summary) + other_findings(self.summary, "problem")
+
+    @property
+    def has_own_list(self) -> bool:
+        return any(not problem.found for problem in self.problems)
+
+    @cached_property
+    def new_names(self) -> set[str]:
+        """The problems and requests that fit no row of the user's list."""
+        return {problem.name for problem in self.problems if problem.found} if self.has_own_list else set()
 
     @property
     def coverage(self) -> dict[str, int]:
@@ -77,60 +125,33 @@ class Report:
     def html(self) -> str:
         return render(self)
 
-    def save(self, path: StrPath) -> None:
-        """Write the page."""
-        check_page(path, self.inputs)
-        with replacing(path) as stream:
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the page. Only `force` replaces a file that is not a report."""
+        check_page(path, self.inputs, force=force)
+        with guarded(path, PAGE, force=force) as stream:
             stream.write(self.html().encode())
 
-    def save_tables(self, path: StrPath) -> None:
-        """Write every table: to one file if `path` ends in .json, or else to a folder of CSV files."""
-        files = table_files(path, self.inputs, self.sheet_file)
+    def save_tables(self, path: StrPath, *, force: bool = False) -> None:
+        """Write every table: to one file if `path` ends in .json, or else to a folder of CSV files.
+
+        Only `force` replaces a table that has been edited.
+        """
+        files = table_files(path, self.inputs, self.lists, force=force)
         if not files:
-            with replacing(path) as stream:
+            with guarded(path, TABLE, force=force) as stream:
                 stream.write(orjson.dumps({name: self.table(name) for name in TABLES}))
-            return
         for name, file in files.items():
-            with replacing(file) as stream:
+            with guarded(file, TABLE, force=force) as stream:
                 write_csv(TABLES[name](self), stream)
-
-
-def check_page(path: StrPath, inputs: list[Path]) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InputError(
-            f"The report is a page, so end its name in .html, not as {path}. --tables writes CSV or JSON."
-        )
-    check_output(path, inputs)
-
-
-def table_files(path: StrPath, inputs: list[Path], sheet: Path | None) -> dict[str, Path]:
-    """Each table's CSV file, or none for a .json path, once it is sure that no input is at risk.
-
-    The folder is made. A table of terms that is the user's own `sheet` is left as it is.
-    """
-    path = Path(path)
-    if path.suffix.lower() == ".json":
-        check_output(path, inputs)
-        return {}
-    if path.suffix.lower() in (".csv", ".xlsx", ".html") or path.is_file():
-        raise InputError(f"The tables go to a folder or a .json file, and {path} is neither.")
-    try:
-        path.mkdir(exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Could not make the folder {path}: {error.strerror}.") from error
-    files = {name: path / f"{name}.csv" for name in TABLES}
-    if sheet and sheet.resolve() == files["terms"].resolve():
-        del files["terms"]
-    for file in files.values():
-        check_output(file, inputs)
-    return files
 
 
 def make_report(
     reviews: Source,
     *,
     model: Model | StrPath | None = None,
-    topics: Sheet | None = None,
+    problems: ProblemSource | None = None,
+    topics: SheetSource | None = None,
+    since: datetime.date | str | None = None,
     product: str | None = None,
     columns: Mapping[str, str | None] | None = None,
     jobs: int | None = 1,
@@ -138,31 +159,66 @@ def make_report(
     """Summarise raw reviews or tagged records: whatever `read_reviews` takes, or its result.
 
     `model` tags them; by default the starter does, and records keep the opinions that they have.
-    `topics` is a sheet or a dictionary that gives terms their topics. `product` is the kind of thing
-    reviewed ("camera"). `jobs` processes tag; None uses every core on a large input.
+    `problems` is the user's list: a file, names, a dictionary of descriptions, or rows. `topics` is a sheet
+    or a dictionary that gives terms their topics. Reviews from `since` on are compared with those before.
+    `product` is the kind of thing reviewed ("camera"). `jobs` cores do the work; None uses all.
     """
-    sheet = {} if topics is None else read_sheet(topics)
+    sheet = read_sheet({} if topics is None else topics)
+    given = [] if problems is None else read_problems(problems)
+    first_recent = None if since is None else _day(since)
     source, account = read_reviews(reviews, columns), Account()
     tagger = cache(lambda: model if isinstance(model, Model) else load(model))
-    entries = list(read_entries(account.distinct_reviews(source), tagger, retag=model is not None, jobs=jobs))
+    entries = read_entries(account.distinct_reviews(source), tagger, retag=model is not None, jobs=jobs)
     name = _name(source.paths)
     if not entries:
         raise InputError(
             f"There is nothing to report in {name}: of {account.read:,} rows, {account.empty:,} are empty "
             f"and {account.not_english:,} are not English."
         )
-    mentions = assign_topics(entries, find_mentions(entries), sheet, product)
+    if first_recent and not any(entry.date for entry in entries):
+        raise InputError(f"--since needs dates, and {name} has none. Name their column with --date-column.")
+    mentions = find_mentions(entries)
+    subjects = subject_words(entries, mentions, product)
+    mentions, remarks = assign_topics(mentions, sheet, subjects)
+    for remark in remarks:
+        warnings.warn(remark, stacklevel=2)
+    all_problems = assign_problems(mentions, given, subjects, first_recent, jobs or usable_cores())
     account.no_opinion = len(entries) - len({mention.review for mention in mentions})
-    summary = summarise(entries, mentions, rating_scale(np.array([entry.rating for entry in entries], float)))
-    described = _describe(tagger(), model) if tagger.cache_info().currsize else _TAGGED_BEFORE
-    sheet_file = None if topics is None or isinstance(topics, Mapping) else Path(topics)
-    inputs = source.paths + [Path(path) for path in (model, topics) if isinstance(path, str | os.PathLike)]
+    listed: dict[str, list[str]] = {
+        kind: [one.name for one in all_problems if one.kind == kind and one.name != IGNORE]
+        for kind in ("problem", "request")
+    }
+    if any(mention.category for mention in mentions):
+        listed["category"] = []
     return Report(
-        name, described, inputs, source.columns, account, sheet, sheet_file, entries, mentions, summary
+        name=name,
+        model=_describe(tagger(), model) if tagger.cache_info().currsize else _TAGGED_BEFORE,
+        inputs=source.paths + _paths(model, topics, problems),
+        lists=_paths(topics, problems),
+        columns=source.columns,
+        account=account,
+        warnings=remarks,
+        sheet=sheet.topics,
+        problems=all_problems,
+        settings=SummarySettings(entries[0].scale or 0, first_recent, listed),
+        reviews=entries,
+        mentions=mentions,
     )
 
 
 _TAGGED_BEFORE = "None was run: the records came with their opinions, and do not say what found them."
+
+
+def _day(since: datetime.date | str) -> datetime.date:
+    text = since.isoformat() if isinstance(since, datetime.date) else str(since)
+    days = set(readings(text).values())
+    if len(days) != 1:
+        raise InputError(f"Give --since as year-month-day, such as 2024-03-01, not as {text!r}.")
+    return days.pop()
+
+
+def _paths(*given: object) -> list[Path]:
+    return [Path(path) for path in given if isinstance(path, str | os.PathLike)]
 
 
 def _describe(model: Model, given: Any) -> str:

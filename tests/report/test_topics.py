@@ -75,6 +75,46 @@ def test_the_product_itself_is_no_topic(topics_of):
     assert topics_of("[camera] {+good}", "[app] {-bad}", product="cameras") == ["overall", "app"]
 
 
+@pytest.mark.parametrize(
+    "reviews",
+    [
+        ["[App] is {-slow}", "{-Bad} [app]", "The [login] is {-bad}"],
+        ["{-Awful} [company]", "The [shop] is {-rude}", "The [login] is {-bad}"],
+        ["I {-hate} [Zorbex]", "[Zorbex] {-lost my parcel}", "The [login] is {-bad}"],
+        ["I {-hate} [Mango]", "Ordered from Mango twice. {-Bad} [store]", "The [login] is {-bad}"],
+    ],
+)
+def test_the_product_is_no_topic_even_in_a_week_with_few_reviews(topics_of, reviews):
+    assert set(topics_of(*reviews)) - {"speed"} == {"overall", "login"}
+
+
+def test_the_app_of_a_gadget_stays_a_topic(topics_of):
+    reviews = ["This [speaker] is {+good}"] * 4 + ["The [app] is {-bad}", "The [wifi] is {-bad}"] * 2
+    assert topics_of(*reviews) == ["overall"] * 4 + ["app", "wifi"] * 2
+
+
+def test_moving_only_the_row_that_names_a_topic_moves_the_whole_topic(record):
+    marked = ["[service] {-bad}"] * 5 + [
+        "[services] {-bad}",
+        "[poor service] {-sad}",
+        "{-never got any service}",
+    ]
+    records = list(map(record, [*marked, "[customer support] {-bad}", "[new service] {-bad}"]))
+    sheet = {row["term"]: row["topic"] for row in make_report(records).table("terms")}
+    assert list(sheet.values()).count("service") == 5
+    sheet |= {"service": "customer service", "new service": "launch"}
+    topics = make_report(records, topics=sheet).table("topics")
+    assert [(row["topic"], row["negative"]) for row in topics] == [("customer service", 9), ("launch", 1)]
+
+
+def test_a_mistyped_term_is_named_but_one_from_last_weeks_sheet_is_not(record, tmp_path):
+    sheet = tmp_path / "grouping.csv"
+    sheet.write_text("term,topic,reviews\nbatery,power,\ncharger,power,12\nlenses,optics,\n")
+    with pytest.warns(UserWarning, match=r"no opinion is about 'batery' \(row 2; perhaps 'battery'\)\.$"):
+        report = make_report([record("[battery] {-bad}. [lens] {+good}")], topics=sheet)
+    assert "batery" in report.html()
+
+
 def test_a_sheet_regroups_renames_and_ignores(topics_of, tmp_path):
     sheet = tmp_path / "grouping.csv"
     sheet.write_text(

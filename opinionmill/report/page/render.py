@@ -2,9 +2,8 @@
 
 import base64
 import hashlib
+import html
 import io
-from collections import defaultdict
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,42 +13,42 @@ import orjson
 from markupsafe import Markup
 
 from opinionmill import __version__
-from opinionmill.report import findings, wording
+from opinionmill.report import findings, themes, wording
 from opinionmill.report.page import layout
-from opinionmill.report.page.quotes import evidence
+from opinionmill.report.page.evidence import evidence
 from opinionmill.report.statistics import significance
-from opinionmill.report.statistics.counting import grouped
 from opinionmill.report.statistics.products import SIDE_BY_SIDE
 from opinionmill.report.statistics.significance import FEW_REVIEWS
 from opinionmill.report.statistics.stars import LEAST_COMPLAINTS
-from opinionmill.report.statistics.summary import Summary, summarise
+from opinionmill.report.statistics.summary import Summary
 from opinionmill.report.statistics.timeline import spell_day
-from opinionmill.report.tables import TABLES, write_csv
-from opinionmill.report.topics.assignment import ANYTHING, OVERALL
+from opinionmill.report.tables import TABLES, Row, write_csv
 
 if TYPE_CHECKING:
     from opinionmill.report.report import Report
 
-_TEMPLATES = Path(__file__).parent / "templates"
-_MOST_VIEWS = 20  # products that the page can be narrowed to
+_FOLDER = Path(__file__).parent
+_SCRIPTS = ("elements.js", "address.js", "reviews.js", "quotes.js", "matches.js", "page.js")
+_MOST_PRODUCTS = 20  # that the page can be narrowed to
 _SHEET_ROWS = 5000
 
 
 def render(report: "Report") -> str:
-    whole = report.summary
-    views = [whole, *_product_views(report)]
-    data = evidence(views, report.mentions, with_ids=bool(report.column("id")))
-    style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
-    days = [review.date for review in report.reviews if review.date]
+    views = [report.summary, *_product_views(report), *report.questions]
+    data = evidence(report.reviews, report.mentions, views, with_ids=bool(report.column("id")))
+    style = _static("page.css")
+    script = "\n".join(['"use strict";', *map(_static, _SCRIPTS)])
     return (
         _environment()
         .get_template("page.html")
         .render(
             report=report,
-            whole=whole,
+            whole=report.summary,
             views=views,
-            dates=(min(days, default=None), max(days, default=None)),
-            topic_sheet=_sheet_link(report),
+            kinds=[kind for kind in ("problem", "topic", "category") if kind in report.summary.breakdowns],
+            ratings={review.rating for review in report.reviews} - {None},
+            term_sheet=_csv_link(_commonest_terms(report)),
+            problem_list=_csv_link(report.table("problems")),
             # With no "<" in it, no review can end the element.
             data=Markup(orjson.dumps(data).decode().replace("<", "\\u003c")),
             style=Markup(style),
@@ -59,30 +58,42 @@ def render(report: "Report") -> str:
                 "base-uri 'none'; form-action 'none'"
             ),
         )
+        .lstrip()
     )
 
 
-def _product_views(report: "Report") -> Sequence[Summary]:
-    products = report.summary.products[:_MOST_VIEWS]
-    reviews = defaultdict(list)
-    for review in report.reviews:
-        reviews[review.product].append(review)
-    mentions = grouped(report.mentions, lambda mention: mention.review.product)
-    return [
-        summarise(reviews[product.name], mentions.get(product.name, []), report.summary.scale, product.name)
-        for rank, product in enumerate(products)
-        if rank < SIDE_BY_SIDE or product.reviews >= FEW_REVIEWS
-    ]
+def framed(page: str) -> str:
+    """The page as a fragment for a notebook, whose own document it cannot reach."""
+    return (
+        '<iframe title="What reviewers say" sandbox="allow-scripts allow-downloads allow-modals" '
+        'allow="clipboard-write" style="width: 100%; height: 48rem; border: 1px solid #ccc" '
+        f'srcdoc="{html.escape(page)}"></iframe>'
+    )
 
 
-def _sheet_link(report: "Report") -> str:
+def _static(name: str) -> str:
+    return (_FOLDER / "static" / name).read_text(encoding="utf-8")
+
+
+def _product_views(report: "Report") -> list[Summary]:
+    products = enumerate(report.summary.topics.products[:_MOST_PRODUCTS])
+    return report.by_product(
+        [product.name for rank, product in products if rank < SIDE_BY_SIDE or product.reviews >= FEW_REVIEWS]
+    )
+
+
+def _commonest_terms(report: "Report") -> list[Row]:
     """The table of terms: the user's own rows, and as many of the commonest as is reasonable to edit."""
     rows = list(TABLES["terms"](report))
     least = (
         sorted((row["reviews"] for row in rows), reverse=True)[_SHEET_ROWS] if len(rows) > _SHEET_ROWS else -1
     )
+    return [row for row in rows if row["reviews"] > least or row["term"] in report.sheet]
+
+
+def _csv_link(rows: list[Row]) -> str:
     stream = io.BytesIO()
-    write_csv((row for row in rows if row["reviews"] > least or row["term"] in report.sheet), stream)
+    write_csv(rows, stream)
     return f"data:text/csv;charset=utf-8;base64,{base64.b64encode(stream.getvalue()).decode()}"
 
 
@@ -93,13 +104,12 @@ def _hash(source: str) -> str:
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        loader=jinja2.FileSystemLoader(_FOLDER / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"default": str}
     environment.filters |= {
         "along": layout.along,
         "counted": wording.counted,
@@ -111,15 +121,14 @@ def _environment() -> jinja2.Environment:
         "tenths": lambda value: f"{value:z.1f}".replace("-", "−"),
     }
     environment.globals |= {
-        "ANYTHING": ANYTHING,
         "FEW_MENTIONS": significance.FEW_MENTIONS,
         "FEW_REVIEWS": FEW_REVIEWS,
         "LEAST_COMPLAINTS": LEAST_COMPLAINTS,
-        "OVERALL": OVERALL,
         "SIDE_BY_SIDE": SIDE_BY_SIDE,
         "SIDE_NOUNS": wording.SIDE_NOUNS,
         "findings": findings,
         "layout": layout,
+        "themes": themes,
         "version": __version__,
     }
     return environment

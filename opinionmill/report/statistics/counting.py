@@ -3,35 +3,40 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from opinionmill.report.entries import Entry
 from opinionmill.report.mentions import Mention
 from opinionmill.report.statistics.significance import Share
+from opinionmill.report.themes import ThemeKind
 from opinionmill.text.record import POLARITIES
 
 
 @dataclass(frozen=True, slots=True)
-class Phrase:
+class PhraseCount:
     words: str
     reviews: int
     strength: float
 
 
 @dataclass(frozen=True, slots=True)
-class Topic:
-    """A review that both praises the topic and complains about it counts on both sides."""
+class Theme:
+    """A review that both praises the theme and complains about it counts on both sides."""
 
     name: str
     mentioned: Share
     shares: dict[str, Share]  # by polarity
-    phrases: dict[str, list[Phrase]]  # by polarity, commonest first, then strongest
-    terms: dict[str, int]  # commonest first
+    phrases: dict[str, list[PhraseCount]]  # by polarity, commonest first, then strongest
+    terms: dict[str, int]  # of a topic, commonest first
 
 
-def count_topics(mentions: Iterable[Mention], total: int) -> list[Topic]:
-    """The most mentioned first."""
-    topics = [_topic(name, some, total) for name, some in grouped(mentions, lambda m: m.topic).items()]
-    return sorted(topics, key=lambda topic: (-topic.mentioned.count, topic.name))
+def count_themes(
+    mentions: Iterable[Mention], kind: ThemeKind, total: int, listed: Iterable[str] = ()
+) -> list[Theme]:
+    """The most mentioned first. Those `listed` are there even with no mention."""
+    groups: dict[str, list[Mention]] = {name: [] for name in listed} | grouped(mentions, attrgetter(kind))
+    themes = [_theme(name, kind, some, total) for name, some in groups.items() if name]
+    return sorted(themes, key=lambda theme: (-theme.mentioned.count, theme.name))
 
 
 def count_moods(mentions: Iterable[Mention], total: int) -> dict[str, Share]:
@@ -59,22 +64,23 @@ def _reviews(mentions: Iterable[Mention]) -> set[Entry]:
     return {mention.review for mention in mentions}
 
 
-def _topic(name: str, mentions: Sequence[Mention], total: int) -> Topic:
+def _theme(name: str, kind: ThemeKind, mentions: Sequence[Mention], total: int) -> Theme:
     sides = grouped(mentions, lambda mention: mention.polarity)
-    terms = Counter(reason for reason, _ in {(mention.reason, mention.review) for mention in mentions})
-    return Topic(
+    is_topic = kind == "topic"
+    terms = Counter(reason for reason, _ in {(m.reason, m.review) for m in mentions if is_topic})
+    return Theme(
         name,
         Share(len(_reviews(mentions)), total),
         {polarity: Share(len(_reviews(sides.get(polarity, ()))), total) for polarity in POLARITIES},
-        {polarity: _phrases(sides.get(polarity, ())) for polarity in POLARITIES},
+        {polarity: _phrases(sides.get(polarity, ()), kind) for polarity in POLARITIES},
         {term: count for term, count in sorted(terms.items(), key=lambda row: (-row[1], row[0])) if term},
     )
 
 
-def _phrases(mentions: Iterable[Mention]) -> list[Phrase]:
+def _phrases(mentions: Iterable[Mention], kind: ThemeKind) -> list[PhraseCount]:
     phrases = [
-        Phrase(words, len(_reviews(some)), sum(mention.strength for mention in some) / len(some))
-        for words, some in grouped(mentions, lambda mention: mention.phrase).items()
+        PhraseCount(words, len(_reviews(some)), sum(mention.strength for mention in some) / len(some))
+        for words, some in grouped(mentions, lambda mention: mention.wording(kind)).items()
         if words
     ]
     return sorted(phrases, key=lambda phrase: (-phrase.reviews, -phrase.strength, phrase.words))

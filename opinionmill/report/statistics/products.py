@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
+from opinionmill.report.statistics.incidence import Incidence, ReviewFacts, sum_by
 from opinionmill.report.statistics.significance import FEW_MENTIONS, FEW_REVIEWS, Share, discoveries, p_values
-from opinionmill.report.statistics.topic_matrix import SIDES, Grid, sum_by
+from opinionmill.report.themes import SIDES
 
-SIDE_BY_SIDE = 8  # the most reviewed products, which are compared topic by topic however small
+SIDE_BY_SIDE = 8  # the most reviewed products, which are compared theme by theme however small
 _LEAST_RATIO = 1.2  # among very many reviews, a smaller difference is certain and still not worth a mark
 _LEAST_GAP = 0.15  # likewise for ratings, in standard deviations
 
@@ -39,60 +40,64 @@ class Product:
     name: str
     reviews: int
     rating: Rating | None
-    cells: dict[str, dict[str, Cell]]  # by side, then topic
+    cells: dict[str, dict[str, Cell]]  # by side, then theme
 
 
-def compare_products(grid: Grid) -> list[Product]:
-    """Each product against all the others, most reviewed first. A long tail of small ones has no topics."""
-    count = len(grid.product_names)
+def compare_products(incidence: Incidence) -> list[Product]:
+    """Each product's reviews against all the others, most reviewed first. Small products have no themes."""
+    facts = incidence.facts
+    count = len(facts.product_names)
     if count < 2:
         return []
-    sizes = np.bincount(grid.products)
-    everyone = len(grid.products)
+    sizes = np.bincount(facts.listings[:, 1])
+    everyone = len(facts.products)
     products = [
         Product(name, size, rating, {side: {} for side in SIDES})
-        for name, size, rating in zip(grid.product_names, sizes.tolist(), _ratings(grid), strict=True)
+        for name, size, rating in zip(facts.product_names, sizes.tolist(), _ratings(facts), strict=True)
     ]
-    order = sorted(range(count), key=lambda number: (-sizes[number], grid.product_names[number]))
+    order = sorted(range(count), key=lambda number: (-sizes[number], facts.product_names[number]))
     for side in SIDES:
-        observed = sum_by(grid.products, count, grid.said[side]).astype(int)
-        differs = _differences(observed, sizes)
-        totals = observed.sum(axis=0).tolist()
+        observed = facts.sum_by_product(incidence.said[side]).astype(int)
+        totals = incidence.said[side].sum(axis=0)
+        differs = _differences(observed, sizes, totals, everyone)
         for rank, number in enumerate(order):
             product = products[number]
-            topics = grid.topics if rank < SIDE_BY_SIDE or product.reviews >= FEW_REVIEWS else grid.topics[:1]
-            columns = zip(topics, observed[number].tolist(), totals, differs[number].tolist(), strict=False)
-            for topic, here, total, sign in columns:
+            themes = incidence.themes[: None if rank < SIDE_BY_SIDE or product.reviews >= FEW_REVIEWS else 1]
+            columns = zip(
+                themes, observed[number].tolist(), totals.tolist(), differs[number].tolist(), strict=False
+            )
+            for theme, here, total, sign in columns:
                 others = Share(total - here, everyone - product.reviews)
-                product.cells[side][topic] = Cell(Share(here, product.reviews), others, sign)
+                product.cells[side][theme] = Cell(Share(here, product.reviews), others, sign)
     return [products[number] for number in order]
 
 
-def _differences(observed: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    totals = observed.sum(axis=0)
-    here, there = sizes[:, None], sizes.sum() - sizes[:, None]
-    expected = totals * here / sizes.sum()
-    variance = expected * there / sizes.sum() * (1 - totals / sizes.sum())
+def _differences(observed: np.ndarray, sizes: np.ndarray, totals: np.ndarray, everyone: int) -> np.ndarray:
+    here, there = sizes[:, None], everyone - sizes[:, None]
+    expected = totals * here / everyone
+    variance = expected * there / everyone * (1 - totals / everyone)
     tested = (np.minimum(here, there) >= FEW_REVIEWS) & (totals >= FEW_MENTIONS)
     clear = np.zeros(observed.shape, bool)
     clear[tested] = discoveries(p_values(observed, expected, variance, totals)[tested])
-    rate, rest = observed / here, (totals - observed) / there
+    rate, rest = observed / here, (totals - observed) / np.maximum(there, 1)
     more = (rate >= rest * _LEAST_RATIO) & (observed >= FEW_MENTIONS)
     return clear * (more.astype(int) - (rate * _LEAST_RATIO <= rest))
 
 
-def _ratings(grid: Grid) -> list[Rating | None]:
+def _ratings(facts: ReviewFacts) -> list[Rating | None]:
     """A product's spread is taken as no less than everyone's, since thirty fives may be luck."""
-    stars = np.nan_to_num(grid.ratings)
-    sums = sum_by(
-        grid.products, len(grid.product_names), np.column_stack([~np.isnan(grid.ratings), stars, stars**2])
-    )
-    counts, totals, squares = sums.T
-    rest = counts.sum() - counts
-    means, others = totals / np.maximum(counts, 1), (totals.sum() - totals) / np.maximum(rest, 1)
+
+    def moments(ratings: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(np.column_stack([~np.isnan(ratings), ratings, ratings**2]))
+
+    listed = moments(facts.listed_ratings)
+    counts, totals, squares = sum_by(facts.listings[:, 1], len(facts.product_names), listed).T
+    every = moments(facts.ratings)
+    rest, rest_totals, _ = (every.sum(axis=0) - facts.sum_by_product(every)).T
+    means, others = totals / np.maximum(counts, 1), rest_totals / np.maximum(rest, 1)
     differs = np.zeros(len(counts), int)
     tested = np.minimum(counts, rest) >= FEW_REVIEWS
-    if tested.any() and (spread := np.nanvar(grid.ratings)) > 0:
+    if tested.any() and (spread := np.nanvar(facts.ratings)) > 0:
         gaps, own = (means - others)[tested], squares[tested] / counts[tested] - means[tested] ** 2
         errors = np.sqrt(np.maximum(own, spread) / counts[tested] + spread / rest[tested])
         clear = discoveries(2 * ndtr(-abs(gaps) / errors)) & (abs(gaps) >= _LEAST_GAP * np.sqrt(spread))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from opinionmill.report.statistics.incidence import Incidence, sum_by
 from opinionmill.report.statistics.significance import ERROR_RATE, Share, discoveries
-from opinionmill.report.statistics.topic_matrix import Grid, sum_by
-from opinionmill.report.topics.assignment import is_specific
+from opinionmill.report.themes import is_specific
 
 LEAST_COMPLAINTS = 10  # a cost is estimated from no fewer
 _CHUNK = 20_000
@@ -17,12 +17,12 @@ _CHUNK = 20_000
 class Cost:
     """The stars that a review with this complaint gives less than a like review without it."""
 
-    topic: str
+    theme: str
     complaints: Share
     stars: float
     low: float
     high: float
-    clear: bool  # whether it is a loss beyond chance, allowing for the other topics that were tried
+    clear: bool  # whether it is a loss beyond chance, allowing for the other themes that were tried
 
     @property
     def off_average(self) -> float:
@@ -35,45 +35,37 @@ class Stars:
     mean: float
     scale: float
     happy_from: float
+    unhappy_to: float
     costs: list[Cost]  # the clear ones first, by what they take off the average
     happy: int
-    dislikes: dict[str, Share]  # happy reviews that complain, by topic, commonest first
+    dislikes: dict[str, Share]  # happy reviews that complain, by theme, commonest first
     by_text: dict[str, Share]  # reviews with a complaint, among the "happy" and the "unhappy"
 
 
-def rating_scale(ratings: np.ndarray) -> tuple[float, float]:
-    """The lowest and highest rating on offer, judged by those given."""
-    given = ratings[~np.isnan(ratings)]
-    if not len(given):
-        return 1, 5
-    low, high = np.quantile(given, [0.001, 0.999], method="nearest").tolist()
-    if high <= 1 and low < 1:
-        return min(low, 0), 1  # thumbs
-    return min(low, 1), next((top for top in (5, 10, 100) if high <= top), high)
-
-
-def weigh_stars(grid: Grid, scale: tuple[float, float]) -> Stars | None:
-    """None where no review has a rating."""
-    rated = ~np.isnan(grid.ratings)
+def weigh_stars(incidence: Incidence, praised: Incidence, top: float) -> Stars | None:
+    """None where no review has a rating. The costs allow for the praise in `praised`."""
+    ratings = incidence.facts.ratings
+    rated = ~np.isnan(ratings)
     if not rated.any():
         return None
-    bottom, top = scale
-    happy = grid.ratings >= (happy_from := top if top == 1 else 0.8 * top)
-    unhappy = grid.ratings <= bottom + 0.35 * (top - bottom)
-    complaints = grid.said["negative"]
-    counts = zip(grid.topics, complaints[happy].sum(axis=0).tolist(), strict=True)
+    bottom = min(ratings[rated].min(), float(top > 1))  # thumbs start from 0
+    happy = ratings >= (happy_from := top if top == 1 else 0.8 * top)
+    unhappy = ratings <= (unhappy_to := round(float(bottom + 0.35 * (top - bottom)), 2))
+    complaints = incidence.said["negative"]
+    counts = zip(incidence.themes, complaints[happy].sum(axis=0).tolist(), strict=True)
     dislikes = sorted(
-        ((topic, n) for topic, n in counts if n and is_specific(topic)), key=lambda row: -row[1]
+        ((theme, n) for theme, n in counts if n and is_specific(theme)), key=lambda row: -row[1]
     )
     happy_count = int(happy.sum())
     return Stars(
         rated=int(rated.sum()),
-        mean=float(grid.ratings[rated].mean()),
+        mean=float(ratings[rated].mean()),
         scale=top,
         happy_from=happy_from,
-        costs=_costs(grid, rated),
+        unhappy_to=unhappy_to,
+        costs=_costs(incidence, praised, rated),
         happy=happy_count,
-        dislikes={topic: Share(count, happy_count) for topic, count in dislikes},
+        dislikes={theme: Share(count, happy_count) for theme, count in dislikes},
         by_text={
             name: Share(int(complaints[group, 0].sum()), int(group.sum()))
             for name, group in (("happy", happy), ("unhappy", unhappy))
@@ -81,20 +73,21 @@ def weigh_stars(grid: Grid, scale: tuple[float, float]) -> Stars | None:
     )
 
 
-def _costs(grid: Grid, rated: np.ndarray) -> list[Cost]:
-    """Least squares of rating on every topic's complaints and praise, within products.
+def _costs(incidence: Incidence, praised: Incidence, rated: np.ndarray) -> list[Cost]:
+    """Least squares of rating on every theme's complaints and praise, within products.
 
     Verdicts on the whole ("terrible") are left out: they restate the rating, and would soak up its causes.
     """
-    specific = np.array([is_specific(topic) for topic in grid.topics])
-    complaints, praise = grid.said["negative"][rated], grid.said["positive"][rated]
-    columns, praised = (
-        np.flatnonzero(specific & (said.sum(axis=0) >= LEAST_COMPLAINTS)) for said in (complaints, praise)
+    complaints, praise = incidence.said["negative"][rated], praised.said["positive"][rated]
+    ratings = incidence.facts.ratings
+    columns, controls = (
+        np.flatnonzero(np.array(list(map(is_specific, themes))) & (said.sum(axis=0) >= LEAST_COMPLAINTS))
+        for themes, said in ((incidence.themes, complaints), (praised.themes, praise))
     )
-    if not len(columns) or np.ptp(grid.ratings[rated]) == 0:
+    if not len(columns) or np.ptp(ratings[rated]) == 0:
         return []
-    design = np.column_stack([complaints[:, columns], praise[:, praised]])
-    slopes, errors = _fit(design, grid.ratings[rated], grid.products[rated])
+    design = np.column_stack([complaints[:, columns], praise[:, controls]])
+    slopes, errors = _fit(design, ratings[rated], incidence.facts.products[rated])
     stars, errors = -slopes[: len(columns)], errors[: len(columns)]
     counts = complaints[:, columns].sum(axis=0)
     freedom = np.minimum(counts, len(design) - counts) - 1
@@ -109,7 +102,8 @@ def _costs(grid: Grid, rated: np.ndarray) -> list[Cost]:
         strict=True,
     )
     costs = [
-        Cost(grid.topics[column], Share(count, len(design)), *figures) for column, count, *figures in rows
+        Cost(incidence.themes[column], Share(count, len(design)), *figures)
+        for column, count, *figures in rows
     ]
     return sorted(costs, key=lambda cost: (not cost.clear, -cost.off_average))
 

@@ -6,12 +6,19 @@ from datetime import date
 
 import numpy as np
 
-from opinionmill.report.statistics.significance import FEW_MENTIONS, FEW_REVIEWS, Share, discoveries, p_values
-from opinionmill.report.statistics.topic_matrix import SIDES, Grid, sum_by
+from opinionmill.report.statistics.incidence import Incidence, sum_by
+from opinionmill.report.statistics.significance import (
+    ERROR_RATE,
+    FEW_MENTIONS,
+    FEW_REVIEWS,
+    Share,
+    discoveries,
+)
+from opinionmill.report.statistics.windows import compare_windows
+from opinionmill.report.themes import SIDES
 
 _MOST_PERIODS = 36
 _EARLY, _LATE = 0.05, 0.002  # the shares of reviews at either end that may be gathered into one period
-_LEAST_RATIO = 1.3
 _MONDAY = 4  # days from 1 January 1970
 
 
@@ -52,20 +59,24 @@ class Period:
     last: date
     reviews: int
     rating: float | None
-    shares: dict[str, dict[str, Share]]  # by side, then topic
+    shares: dict[str, dict[str, Share]]  # by side, then theme
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
     """A step, `inside` being every period from `start` on, or a spike, `inside` being that period alone."""
 
-    topic: str
+    theme: str
     side: str
     kind: str
     start: int
     inside: Share
     outside: Share
     p_value: float
+
+    @property
+    def periods(self) -> slice:
+        return slice(self.start, self.start + 1 if self.kind == "spike" else None)
 
     @property
     def rose(self) -> bool:
@@ -79,18 +90,18 @@ class Timeline:
     changes: list[Change]  # the surest first
 
 
-def make_timeline(grid: Grid) -> Timeline | None:
+def make_timeline(incidence: Incidence) -> Timeline | None:
     """None where the reviews have no dates, or all have the same."""
-    dated = ~np.isnat(grid.days)
-    days = grid.days[dated]
+    dated = ~np.isnat(incidence.facts.days)
+    days = incidence.facts.days[dated]
     if not len(days) or days.min() == days.max():
         return None
     unit, first, places = _choose_unit(days)
     sizes = np.bincount(places)
     count = len(sizes)
-    ratings = grid.ratings[dated]
+    ratings = incidence.facts.ratings[dated]
     stars = sum_by(places, count, np.column_stack([np.nan_to_num(ratings), ~np.isnan(ratings)])).tolist()
-    observed = {side: sum_by(places, count, grid.said[side][dated]).astype(int) for side in SIDES}
+    observed = {side: sum_by(places, count, incidence.said[side][dated]).astype(int) for side in SIDES}
     periods = []
     for place, (size, (total, given)) in enumerate(zip(sizes.tolist(), stars, strict=True)):
         start, end = unit.first_day(first + place), unit.first_day(first + place + 1) - 1
@@ -100,14 +111,16 @@ def make_timeline(grid: Grid) -> Timeline | None:
         if place == count - 1 and days.max() > end:
             end, label = days.max(), f"{label} or after"
         shares = {
-            side: {topic: Share(n, size) for topic, n in zip(grid.topics, rows[place].tolist(), strict=True)}
+            side: {
+                theme: Share(n, size) for theme, n in zip(incidence.themes, rows[place].tolist(), strict=True)
+            }
             for side, rows in observed.items()
         }
         periods.append(
             Period(label, start.item(), end.item(), size, total / given if given else None, shares)
         )
     gathered = bool(days.min() < unit.first_day(first)) and count > 3
-    return Timeline(unit.name, periods, _changes(grid, dated, places, observed, gathered))
+    return Timeline(unit.name, periods, _changes(incidence, dated, places, gathered))
 
 
 def _choose_unit(days: np.ndarray) -> tuple[_Unit, int, np.ndarray]:
@@ -128,42 +141,52 @@ def _choose_unit(days: np.ndarray) -> tuple[_Unit, int, np.ndarray]:
     return chosen
 
 
-def _changes(
-    grid: Grid, dated: np.ndarray, places: np.ndarray, observed: dict[str, np.ndarray], gathered: bool
-) -> list[Change]:
-    """Each topic's clearest step or spike, where it outlasts a correction for all those that were tried.
+def _changes(incidence: Incidence, dated: np.ndarray, places: np.ndarray, gathered: bool) -> list[Change]:
+    """Each theme's clearest step and its peak, where they outlast a correction for all that were tried.
 
-    What a period is due comes from its own mix of products, so a product's arrival is not a change.
-    Nor is it one that the `gathered` oldest reviews, alone, are unlike the rest.
+    A step agrees with the chart: the theme's highest period lies on its higher side. It is no change that
+    the `gathered` oldest reviews, alone, are unlike the rest.
     """
-    count = places.max() + 1
-    windows = np.concatenate([np.triu(np.ones((count, count), int))[1:], np.eye(count, dtype=int)[:-1]])
-    names = [("step", start) for start in range(1, count)] + [("spike", start) for start in range(count - 1)]
-    inside = windows @ np.bincount(places)
-    outside = len(places) - inside
-    products, kinds = grid.products[dated], len(grid.product_names)
-    mix = np.bincount(places * kinds + products, minlength=count * kinds).reshape(count, kinds)
-    sizes, held = np.maximum(mix.sum(axis=0), 1), windows @ mix
-    spread = held * (1 - held / sizes)
+    sizes, products = np.bincount(places), incidence.facts.products[dated]
+    count = len(sizes)
+    steps, spikes = np.triu(np.ones((count, count), int))[1:], np.eye(count, dtype=int)
+    windows = np.concatenate([steps, spikes])
+    inside = windows @ sizes
+    too_small = np.minimum(inside, len(places) - inside) < FEW_REVIEWS
+    too_small[[0, len(steps)]] |= gathered
     candidates = []
     for side in SIDES:
-        rates = sum_by(products, kinds, grid.said[side][dated]) / sizes[:, None]
-        totals, found, due = observed[side].sum(axis=0), windows @ observed[side], held @ rates
-        p = p_values(found, due, spread @ (rates * (1 - rates)), totals)
-        rate = found / np.maximum(inside, 1)[:, None]
-        rest = (totals - found) / np.maximum(outside, 1)[:, None]
-        rose = (found > due) & (rate >= rest * _LEAST_RATIO) & (found >= FEW_MENTIONS)
-        fell = (found < due) & (rate * _LEAST_RATIO <= rest)
-        fell[count - 1 :] = False  # one quiet period is not news
-        p[~(rose | fell) | (np.minimum(inside, outside) < FEW_REVIEWS)[:, None]] = 1
-        if gathered:
-            p[[names.index(("step", 1)), names.index(("spike", 0))]] = 1
-        for column in np.flatnonzero(totals >= FEW_MENTIONS):
-            best = p[:, column].argmin()
-            here = int(found[best, column])
-            shares = Share(here, int(inside[best])), Share(int(totals[column]) - here, int(outside[best]))
-            corrected = min(1.0, float(p[best, column]) * len(windows))
-            candidates.append(Change(grid.topics[column], side, *names[best], *shares, corrected))
-    clear = discoveries(np.array([change.p_value for change in candidates]))
-    kept = [change for change, passed in zip(candidates, clear, strict=True) if passed]
-    return sorted(kept, key=lambda change: change.p_value)
+        said = incidence.said[side][dated]
+        tests = compare_windows(windows, places, products, said)
+        for column in np.flatnonzero((totals := said.sum(axis=0)) >= FEW_MENTIONS):
+            found, directions = tests.found[:, column], tests.directions[:, column]
+            counts = found[len(steps) :]
+            solid = (sizes >= FEW_REVIEWS) & (counts >= FEW_MENTIONS)
+            peak = int(np.argmax(counts / np.maximum(sizes, 1) * (solid if solid.any() else 1)))
+            agrees = directions == np.where(windows[:, peak], 1, -1)
+            p = np.where(agrees & ~too_small, np.minimum(1, tests.p[:, column] * len(windows)), 1)
+            step, spike = int(p[: len(steps)].argmin()), len(steps) + peak
+            if p[step] < min(p[spike], ERROR_RATE) or peak == count - 1:
+                # A peak that rides on a step must also stand out from its own side of it.
+                level = steps[step, places] == steps[step, peak]
+                within = compare_windows(
+                    spikes[[peak]], places[level], products[level], said[level][:, [column]]
+                )
+                stands_out = within.directions.item() > 0 and peak < count - 1
+                p[spike] = max(p[spike], min(1, within.p.item() * len(windows))) if stands_out else 1
+            elif p[step] < 1:
+                # A step that a sharper peak causes must also hold without that peak.
+                rest = places != peak
+                without = compare_windows(
+                    steps[[step]], places[rest], products[rest], said[rest][:, [column]]
+                )
+                holds = without.directions.item() == directions[step]
+                p[step] = max(p[step], min(1, without.p.item() * len(windows))) if holds else 1
+            for kind, window, start in (("step", step, step + 1), ("spike", spike, peak)):
+                here = Share(int(found[window]), int(inside[window]))
+                there = Share(int(totals[column]) - here.count, len(places) - here.total)
+                candidates.append(Change(incidence.themes[column], side, kind, start, here, there, p[window]))
+    least = np.array([change.p_value for change in candidates]).reshape(-1, 2).min(axis=1)
+    threshold = least[discoveries(least)].max(initial=-1)
+    threshold = max(threshold, ERROR_RATE / max(len(least), 1))
+    return sorted((change for change in candidates if change.p_value <= threshold), key=lambda c: c.p_value)

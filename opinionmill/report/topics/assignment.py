@@ -2,48 +2,53 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import cache
+from pathlib import Path
 
-from opinionmill.report.entries import Entry
 from opinionmill.report.mentions import Mention
+from opinionmill.report.themes import IGNORE, OVERALL, is_specific
 from opinionmill.report.topics.common import common_topics, implied_term
 from opinionmill.report.topics.grouping import Grouping
-from opinionmill.report.topics.subject import subject_words
-from opinionmill.report.topics.terms import base_words, is_noun, term_key
+from opinionmill.report.topics.subject import aspect_heads
+from opinionmill.report.topics.term_sheet import TermSheet
+from opinionmill.report.topics.terms import is_noun, term_key
 from opinionmill.report.wording import quoted
 from opinionmill.text.lexical.wordnet import parts_of_speech
 
-OVERALL = "overall"  # the product as a whole, or nothing named
-IGNORE = "(ignore)"  # in a user's sheet
-ANYTHING = "(any topic)"
-
 _ESTABLISHED = 5  # mentions as an aspect
+_WARNED_OF, _SUGGESTED_FROM = 5, 2000  # terms
 _ASIDE = re.compile(r"\b(?:than|as|like|unlike|compared?|(?:in|on|from|with|to|for) (?:my|our|your|a))\b")
 
 
-def is_specific(topic: str) -> bool:
-    return topic not in (OVERALL, ANYTHING)
-
-
 def assign_topics(
-    reviews: Sequence[Entry], mentions: Sequence[Mention], sheet: Mapping[str, str], product: str | None
-) -> list[Mention]:
-    """The mentions that `sheet` does not ignore, each given its topic. The sheet comes before any rule."""
-    common = common_topics()
+    mentions: Sequence[Mention], term_sheet: TermSheet, subjects: set[str]
+) -> tuple[list[Mention], list[str]]:
+    """The mentions that the sheet does not ignore, each given its topic, and warnings about the sheet.
+
+    The sheet comes before any rule. `subjects` are the keys of the words for the product itself.
+    """
+    common, sheet = common_topics(), term_sheet.topics
     counts = Counter(mention.term for mention in mentions if mention.term)
-    heads = {word for term in counts if not common.name(word := base_words(term)[-1])}
-    subjects = {key for key, name in common.names.items() if name == OVERALL}
-    grouping = Grouping(counts, subjects | subject_words(reviews, heads, product))
+    grouping = Grouping(counts, subjects | {key for key, name in common.names.items() if name == OVERALL})
     spellings = {topic.lower(): topic for topic in sheet.values()}
     by_key = {term_key(term): topic for term, topic in sheet.items() if not term.startswith("“")}
+
+    def moved(topic: str, usual: str | None) -> str:
+        """A row that was left under its `usual` topic follows the row of that topic's name."""
+        return sheet.get(topic.lower(), topic) if topic.lower() == usual else topic
 
     @cache
     def topic_of(term: str) -> str:
         chosen = [sheet.get(term), *map(by_key.get, grouping.chain(term))]
-        name = grouping.name(term) or OVERALL
-        return next(filter(None, chosen), None) or spellings.get(name, name)
+        name = grouping.name(term)
+        return moved(next(filter(None, chosen), name or OVERALL), name) if any(chosen) else unlisted(name)
 
+    def unlisted(name: str | None) -> str:
+        return moved(spellings.get(name, name), name) if name else OVERALL
+
+    heads = aspect_heads(counts)
     actions = {word for word in heads if "a" not in parts_of_speech(word)}  # "transfer", but not "dry"
     named = {grouping.name(term) for term in counts}
 
@@ -64,9 +69,30 @@ def assign_topics(
         if term and topic_of(term) != OVERALL:
             return topic_of(term), term
         words = quoted(phrase) if phrase else ""
-        topic = sheet.get(words) or implied_topic(phrase) or topic_within(phrase) or OVERALL
+        topic = implied_topic(phrase) or topic_within(phrase) or OVERALL
+        if words in sheet and sheet.get(sheet[words].lower()) != topic:  # else it follows its topic's row
+            topic = sheet[words]
         return topic, term if term and topic == OVERALL else words
 
     for mention in mentions:
         mention.topic, mention.reason = place(mention.term, mention.phrase)
-    return [mention for mention in mentions if mention.topic != IGNORE]
+    known = {key for term in counts for key in grouping.chain(term)} | set(map(term_key, filter(None, named)))
+    known |= (
+        {term_key(name) for mention in mentions if (name := implied_term(mention.phrase))} if sheet else set()
+    )
+    said = {quoted(mention.phrase) for mention in mentions} if sheet else set()
+    unknown = [term for term in term_sheet.typed if term not in said and term_key(term) not in known]
+    return [mention for mention in mentions if mention.topic != IGNORE], _unknown(term_sheet, unknown, counts)
+
+
+def _unknown(sheet: TermSheet, terms: list[str], counts: Counter[str]) -> list[str]:
+    """One warning, for the rows whose term no opinion is about."""
+    if not terms:
+        return []
+    commonest = [term for term, _ in counts.most_common(_SUGGESTED_FROM)]
+    rows = []
+    for term in terms[:_WARNED_OF]:
+        near = get_close_matches(term, commonest, 1, 0.75)
+        rows.append(f"{term!r} (row {sheet.typed[term]}{f'; perhaps {near[0]!r}' if near else ''})")
+    more = f", and {len(terms) - len(rows):,} more" if len(terms) > len(rows) else ""
+    return [f"{Path(sheet.name).name}: no opinion is about {', '.join(rows)}{more}."]

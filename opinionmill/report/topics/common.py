@@ -20,6 +20,7 @@ class CommonTopics:
     names: dict[str, str]  # by leader, for the groups that have one
     patterns: dict[str, re.Pattern[str]]
     figurative: frozenset[str]
+    kinds: frozenset[str]  # keys
 
     def name(self, key: str) -> str | None:
         return self.names.get(self.leaders.get(key, ""))
@@ -36,7 +37,8 @@ def common_topics() -> CommonTopics:
         if name:
             names[keys[0]] = name
     patterns = {name: re.compile(rf"\b(?:{pattern})\b") for name, pattern in table["implied"].items()}
-    return CommonTopics(leaders, names, patterns, frozenset(table["figurative"]))
+    kinds = frozenset(map(term_key, table["kinds"].split(", ")))
+    return CommonTopics(leaders, names, patterns, frozenset(table["figurative"]), kinds)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,0 +1,1 @@
+"""Grouping complaints into problems by their meaning."""

@@ -1,0 +1,130 @@
+"""Finding the problems and requests that a sample of complaints holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from math import ceil, sqrt
+
+import numpy as np
+
+from opinionmill.report.problems.clustering import NO_CLUSTER, PARAPHRASE, broad_clusters, tight_clusters
+from opinionmill.report.problems.complaints import Complaint
+from opinionmill.report.problems.encoder import Encoder, Excerpt, unit
+from opinionmill.report.problems.matching import Matcher
+from opinionmill.report.problems.naming import Namer, herded_examples, stems
+from opinionmill.report.problems.problem_list import Problem, ProblemKind
+from opinionmill.report.problems.triage import without_product
+
+_BROAD_CLUSTERS = {"problem": 26, "request": 8}  # at most
+_BROAD_FROM = 100  # distinct complaints
+_LEAST_REVIEWS = 3
+_LEAST_SHARE = 0.003  # of the sample's complaints
+_LEAST_COHESION = 0.27  # the mean cosine of two members
+# Cosines:
+_WEAK_FIT = 0.55  # of a complaint to its problem, below which it may help to found another
+_DISTINCT = 0.7  # of a centroid to a listed problem or to general verdicts, below which it is something new
+_TWIN = 0.74  # of two centroids and of their names, on average, from which they are one problem
+
+
+@dataclass(frozen=True, slots=True)
+class _Cluster:
+    """`places` are in the sample. A listed problem has none."""
+
+    places: np.ndarray
+    mean: np.ndarray
+    name: str
+    name_vector: np.ndarray
+    name_stems: frozenset[str]
+
+    def likeness(self, other: "_Cluster") -> float:
+        """1 or more for twins."""
+        if self.name_stems == other.name_stems:
+            return np.inf
+        cosines = unit(self.mean) @ unit(other.mean) + self.name_vector @ other.name_vector
+        return max(cosines / 2 / _TWIN, self.mean @ other.mean / PARAPHRASE)
+
+
+class Discovery:
+    """Adds what it finds to `matcher`."""
+
+    def __init__(
+        self, sample: Sequence[Complaint], matcher: Matcher, subjects: set[str], encoder: Encoder
+    ) -> None:
+        self._sample, self._matcher, self._subjects, self._encoder = sample, matcher, subjects, encoder
+        self._vectors = encoder.vectors([complaint.excerpt for complaint in sample])
+        self._weights = np.array([len(complaint.mentions) for complaint in sample], np.float32)
+        self._is_request = np.array([complaint.is_request for complaint in sample], bool)
+        self._namer = Namer(sample, subjects, encoder)
+
+    def add_broad(self, kind: ProblemKind) -> None:
+        """Divide the complaints of a kind that fit nothing yet."""
+        places = self._unplaced(kind)
+        if len(places) >= _BROAD_FROM:
+            count = min(_BROAD_CLUSTERS[kind], ceil(sqrt(len(places))))
+            self._add(kind, places, broad_clusters(self._vectors[places], count))
+
+    def add_tight(self, kind: ProblemKind) -> bool:
+        """Gather paraphrases among the complaints that fit nothing well. Returns whether there were any."""
+        places = self._unplaced(kind)
+        return self._add(kind, places, tight_clusters(self._vectors[places]))
+
+    def _unplaced(self, kind: ProblemKind) -> np.ndarray:
+        rows, fits = self._matcher.match(self._vectors, self._is_request)
+        weak = (rows == NO_CLUSTER) | (fits < _WEAK_FIT) & ~np.isin(rows, self._matcher.named_rows())
+        return np.flatnonzero(weak & (self._is_request == (kind == "request")))
+
+    def _add(self, kind: ProblemKind, places: np.ndarray, labels: np.ndarray) -> bool:
+        groups = (places[labels == label] for label in np.unique(labels[labels != NO_CLUSTER]))
+        clusters = self._merged(
+            [one for group in groups if self._is_new(group) and (one := self._named(group))]
+        )
+        rows = zip(self._matcher.problems, self._matcher.means, strict=True)
+        listed = [self._cluster(places[:0], mean, problem.name) for problem, mean in rows] if clusters else []
+        found = [
+            Problem(cluster.name, "", self._examples(cluster), kind, found=True)
+            for cluster in clusters
+            if all(cluster.likeness(other) < 1 for other in listed)
+        ]
+        self._matcher.add(found)
+        return bool(found)
+
+    def _is_new(self, places: np.ndarray) -> bool:
+        """Whether the group is large enough, holds together, and is neither general nor listed already."""
+        size = self._weights[places].sum()
+        reviews = {mention.review for place in places for mention in self._sample[place].mentions}
+        if len(reviews) < _LEAST_REVIEWS or size < _LEAST_SHARE * self._weights.sum():
+            return False
+        mean, known = self._mean(places), np.vstack([self._matcher.general, self._matcher.means])
+        return (size * mean @ mean - 1) / (size - 1) >= _LEAST_COHESION and max(
+            unit(known) @ unit(mean)
+        ) < _DISTINCT
+
+    def _merged(self, clusters: list[_Cluster]) -> list[_Cluster]:
+        while len(clusters) > 1:
+            one, other = max(combinations(clusters, 2), key=lambda pair: pair[0].likeness(pair[1]))
+            if one.likeness(other) < 1:
+                break
+            both = self._named(np.union1d(one.places, other.places))
+            clusters = [
+                cluster
+                for cluster in (*clusters, both)
+                if cluster and cluster is not one and cluster is not other
+            ]
+        return clusters
+
+    def _named(self, places: np.ndarray) -> _Cluster | None:
+        mean = self._mean(places)
+        name = self._namer.name([self._sample[place] for place in places], self._vectors[places], unit(mean))
+        return self._cluster(places, mean, name) if name else None
+
+    def _cluster(self, places: np.ndarray, mean: np.ndarray, name: str) -> _Cluster:
+        (vector,) = self._encoder.vectors([Excerpt(without_product(name, self._subjects))])
+        return _Cluster(places, mean, name, vector, stems(name, self._subjects))
+
+    def _mean(self, places: np.ndarray) -> np.ndarray:
+        return np.average(self._vectors[places], axis=0, weights=self._weights[places])
+
+    def _examples(self, cluster: _Cluster) -> tuple[str, ...]:
+        return herded_examples(
+            [self._sample[place] for place in cluster.places], unit(cluster.mean), self._encoder
+        )

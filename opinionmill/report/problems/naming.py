@@ -1,0 +1,108 @@
+"""Naming a cluster in a reviewer's own words, and choosing the examples that define it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import cycle, islice, pairwise
+from math import log, sqrt
+from statistics import fmean
+
+import numpy as np
+
+from opinionmill.report.problems.complaints import Complaint
+from opinionmill.report.problems.encoder import Encoder, Excerpt, unit
+from opinionmill.report.problems.problem_list import ENOUGH_EXAMPLES
+from opinionmill.report.problems.triage import content_words, is_known, stem, word_class, words_of
+
+_CANDIDATES = 14  # that are encoded on their own
+_EXAMPLES = 12
+_LONGEST_NAME = 70  # characters
+_PADDING = re.compile(
+    r"^(?:(?:the|an?|my|your|this|it|it's|its|is|i|they|and|but|so|also|even|just|still|now|then) )+"
+    r"(?=\S+ \S)"
+    r"|\b(?:very|really|extremely|absolutely|totally|literally|super|actually) ",
+    re.IGNORECASE,
+)
+
+
+class Namer:
+    """`sample` shows which pairs of words are usual in these reviews."""
+
+    def __init__(self, sample: Sequence[Complaint], subjects: set[str], encoder: Encoder) -> None:
+        self._subjects, self._encoder = subjects, encoder
+        texts = {complaint.excerpt.text.lower() for complaint in sample}
+        self._pairs = Counter(pair for text in texts for pair in set(pairwise(words_of(text))))
+
+    def name(self, members: Sequence[Complaint], vectors: np.ndarray, centroid: np.ndarray) -> str | None:
+        """The members' best statement: near the centroid on its own, of usual words, and well formed."""
+        mentions = [
+            min(member.mentions, key=lambda one: (one.statement, one.quote, one.confidence))
+            for member in members
+        ]
+        names = [_tidy(mention.statement) for mention in mentions]
+        uses = Counter(word for name in names for word in stems(name, self._subjects))
+        commonest, repeats = max(uses.values(), default=1), Counter(names)
+        merits: dict[str, float] = {}
+        guesses: dict[str, float] = {}
+        for name, mention, fit in zip(names, mentions, (vectors @ centroid).tolist(), strict=True):
+            if not (words := stems(name, self._subjects)) or len(name) > _LONGEST_NAME:
+                continue
+            is_pieced = mention.statement not in " ".join(mention.quote.split())
+            merit = (
+                0.2 * fmean(sqrt((uses[word] - 1) / commonest) for word in sorted(words))
+                + 0.04 * min(len(words), 3)
+                + 0.02 * log(min(repeats[name], 8))
+                + 0.04 * bool(mention.term)
+                + 0.15 * mention.confidence
+                - 0.15 * (self._flaws(name) + 1.5 * is_pieced)
+            )
+            merits[name] = max(merits.get(name, merit), merit)
+            guesses[name] = max(guesses.get(name, merit + fit), merit + fit)
+        best = sorted(guesses, key=lambda name: (-guesses[name], name))[:_CANDIDATES]
+        scores = self._encoder.vectors(list(map(Excerpt, best))) @ centroid + [merits[name] for name in best]
+        return best[scores.argmax()] if best else None
+
+    def _flaws(self, name: str) -> float:
+        """How far the name is from a short phrase that a stranger understands."""
+        words = words_of(name)
+        return sum(
+            (
+                sum(not is_known(word) for word in content_words(name, self._subjects)),
+                bool(re.search(r"[^\w' -]|\d|' | '", name)),
+                words[-1] in word_class("dangling"),
+                words[0] in word_class("leading"),
+                0.5 * sum(word in word_class("verdicts", "pronouns", "asides") for word in words),
+                0.5 * max(0, 3 - len(words)),
+                0.3 * max(0, len(words) - 6),
+                0.35 * sum(self._pairs[pair] < 2 for pair in pairwise(words)),
+            )
+        )
+
+
+def stems(text: str, subjects: set[str]) -> frozenset[str]:
+    return frozenset(map(stem, content_words(text, subjects)))
+
+
+def herded_examples(members: Sequence[Complaint], centroid: np.ndarray, encoder: Encoder) -> tuple[str, ...]:
+    """A few of the members' sentences, each chosen to bring the mean of those before it nearest the centroid.
+
+    Where all are worded alike, one is repeated, so that there are enough to define the problem.
+    """
+    texts = list(dict.fromkeys(member.excerpt.text for member in members))
+    vectors = encoder.vectors(list(map(Excerpt, texts)))
+    fits = vectors @ centroid
+    free = fits >= min(np.median(fits), np.sort(fits)[-_EXAMPLES:][0])
+    total, chosen = np.zeros_like(centroid), []
+    while free.any() and len(chosen) < _EXAMPLES:
+        best = int(np.where(free, unit(total + vectors) @ centroid, -2).argmax())
+        total, free[best] = total + vectors[best], False
+        chosen.append(" ".join(texts[best].replace("|", " ").split()))
+    return tuple(islice(cycle(chosen), max(len(chosen), ENOUGH_EXAMPLES)))
+
+
+def _tidy(statement: str) -> str:
+    words = _PADDING.sub("", statement.replace("’", "'").strip(".,!?;:\"'()*- ")).split()
+    name = " ".join(
+        word.lower() if is_known(word.lower().strip(",.")) and word != "I" else word for word in words
+    )
+    return name[:1].upper() + name[1:]

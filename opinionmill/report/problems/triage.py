@@ -1,0 +1,87 @@
+"""Telling concrete complaints from general verdicts, threats to leave and requests."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from opinionmill.report.mentions import Mention
+from opinionmill.report.themes import GENERAL, LEAVING, OVERALL, REQUESTS, UNGROUPED
+from opinionmill.report.topics.common import common_topics
+from opinionmill.report.topics.terms import term_key
+from opinionmill.text.lexical.wordnet import lemma, parts_of_speech
+
+_PRODUCT_TERMS = 8
+_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
+
+
+@cache
+def _vocabulary() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def word_class(*names: str) -> frozenset[str]:
+    return frozenset(word for name in names for word in _vocabulary()[name].split())
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower().replace("’", "'"))
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    return lemma(term_key(word), "v")
+
+
+@lru_cache(maxsize=1 << 16)
+def is_known(word: str) -> bool:
+    """Whether it is an English word, as far as WordNet and the vocabulary tell."""
+    listed = word_class("function", "verdicts", "pleas", "dangling", "leading", "pronouns", "unlisted")
+    return word in listed or any(parts_of_speech(lemma(word, part)) for part in "nva")
+
+
+def general_verdicts(mentions: Iterable[Mention]) -> list[list[str]]:
+    """Examples, in one group for each term that names the product, there or anywhere."""
+    terms = Counter(mention.term for mention in mentions if _is_about_product(mention))
+    commonest = sorted(terms, key=lambda term: (-terms[term], term))[:_PRODUCT_TERMS]
+    nouns = sorted(word_class("products").union(commonest))
+    return [[pattern.format(noun) for pattern in _vocabulary()["general"]] for noun in nouns]
+
+
+def _is_about_product(mention: Mention) -> bool:
+    return bool(mention.term) and mention.topic == OVERALL
+
+
+def content_words(text: str, subjects: set[str]) -> list[str]:
+    """The words that say what went wrong. `subjects` are the keys of the words for the product itself."""
+    empty = word_class("function", "verdicts", "pleas")
+    return [word for word in words_of(text) if word not in empty and not _names_product(word, subjects)]
+
+
+def without_product(text: str, subjects: set[str]) -> str:
+    return " ".join(word for word in words_of(text) if not _names_product(word, subjects))
+
+
+def _names_product(word: str, subjects: set[str]) -> bool:
+    key = term_key(word.removesuffix("'s"))
+    return key in subjects or common_topics().name(key) == OVERALL
+
+
+def triage(complaint: Mention, subjects: set[str]) -> str:
+    """LEAVING, GENERAL, REQUESTS, or UNGROUPED for a complaint that may belong to a problem."""
+    kind = complaint.kind or next(
+        (kind for kind in ("request", "intent") if re.search(_vocabulary()[kind], complaint.phrase)), ""
+    )
+    if kind == "intent":
+        return LEAVING
+    words = content_words(
+        complaint.phrase if _is_about_product(complaint) and complaint.phrase else complaint.statement,
+        subjects,
+    )
+    if not (words and (complaint.term or len(words) > 2 or any(map(is_known, words)))):
+        return GENERAL
+    return REQUESTS if kind == "request" else UNGROUPED

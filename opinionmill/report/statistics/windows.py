@@ -1,0 +1,40 @@
+"""Testing whether a theme is said more or less often inside a window of periods than outside it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from opinionmill.report.statistics.incidence import sum_by
+from opinionmill.report.statistics.significance import FEW_MENTIONS, p_values
+
+_LEAST_RATIO = 1.3
+
+
+@dataclass(frozen=True, slots=True)
+class WindowTests:
+    """Each array has a row for each window and a column for each theme."""
+
+    found: np.ndarray  # reviews inside the window that say it
+    p: np.ndarray
+    directions: np.ndarray  # 1 or -1 where the share inside is enough above or below the rest to matter
+
+
+def compare_windows(
+    windows: np.ndarray, periods: np.ndarray, products: np.ndarray, said: np.ndarray
+) -> WindowTests:
+    """`windows[window, period]` is 1 inside. The other arrays have a row for each review.
+
+    A window's expected count comes from its own mix of products, so a product's arrival is not a change.
+    """
+    count, kinds = windows.shape[1], products.max() + 1
+    mix = np.bincount(periods * kinds + products, minlength=count * kinds).reshape(count, kinds)
+    sizes, held = np.maximum(mix.sum(axis=0), 1), windows @ mix
+    inside = held.sum(axis=1, keepdims=True)
+    rates = sum_by(products, kinds, said) / sizes[:, None]
+    totals, expected = said.sum(axis=0), held @ rates
+    found = windows @ sum_by(periods, count, said).astype(int)
+    variance = (held * (1 - held / sizes)) @ (rates * (1 - rates))
+    rate, rest = found / np.maximum(inside, 1), (totals - found) / np.maximum(len(periods) - inside, 1)
+    rose = (found > expected) & (rate >= rest * _LEAST_RATIO) & (found >= FEW_MENTIONS)
+    fell = (found < expected) & (rate * _LEAST_RATIO <= rest)
+    return WindowTests(found, p_values(found, expected, variance, totals), rose.astype(int) - fell)
