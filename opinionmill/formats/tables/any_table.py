@@ -27,6 +27,8 @@ SUFFIXES = (*DELIMITED, *JSON, *PACKED, ".txt")
 
 _REPORT_TABLES = """
     topics phrases terms products periods changes stars happy opinions coverage problems questions
+    categories since problem_products problem_periods problem_changes problem_stars problem_happy
+    problems_counted terms_counted
     """.split()  # noqa: SIM905
 _PACKED_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15")  # zip, old Excel, Parquet
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:|\s*\[\s*"[^\n]*?"\s*[,\]]')
