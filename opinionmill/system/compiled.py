@@ -14,8 +14,12 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first call and cache on disk. Never parallel: numba's threads do not survive a fork."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=_FAST_MATH)(function)
+    """Compile on first call and cache on disk. Never parallel: numba's threads do not survive a fork.
+
+    Each compiled caller gets its own copy (`forceinline`). A shared one would be whichever copy was loaded
+    first, and copies order their sums differently, so results would depend on the state of the cache.
+    """
+    dispatcher = numba.njit(nogil=True, forceinline=True, error_model="numpy", fastmath=_FAST_MATH)(function)
     dispatcher._cache = CompileCache(dispatcher)  # what `cache=True` would set
     return dispatcher
 
