@@ -12,6 +12,7 @@ from opinionmill.formats.reviews.accounting import Account, blank_rows
 from opinionmill.formats.reviews.sources import Batch
 from opinionmill.model.model import Model
 from opinionmill.model.tagging import tag_records
+from opinionmill.neural.encoders.encodings import rereading
 from opinionmill.storage import batches, contents
 
 STORED_MODEL = "tagger"
@@ -28,7 +29,8 @@ def untagged_lines(batch: Batch, repeated: np.ndarray) -> bytes:
 
 def tag_untagged_lines(model: Model, lines: bytes, model_name: str | None, account: Account) -> bytes:
     flags, *records = map(orjson.loads, lines.splitlines())
-    tagged = tag_records(model, records, model_name)
+    with rereading(False):
+        tagged = tag_records(model, records, model_name)
     tagged.count_in(account, *np.array(flags))
     return tagged.lines
 

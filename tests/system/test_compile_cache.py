@@ -1,6 +1,8 @@
 """Each `call` imports a small package afresh, as a new process would after an upgrade."""
 
 import importlib
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -110,3 +112,14 @@ def test_no_compiled_function_of_the_package_has_a_key_that_differs_between_proc
             if isinstance(value, numba.core.dispatcher.Dispatcher):
                 lines = compile_cache._describe(value, {"opinionmill"}, (), set())
                 assert [line for line in lines if " at 0x" in line] == []
+
+
+def test_fresh_and_cached_code_round_alike(tmp_path):
+    script = (
+        "import numpy as np; from opinionmill.neural.kernels.int8_matmul import quantise;"
+        "matrix = np.random.default_rng(0).standard_normal((256, 256), np.float32);"
+        "print(quantise(matrix, matrix[0], matrix).units.tobytes().hex())"
+    )
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    fresh, cached = (subprocess.check_output([sys.executable, "-c", script], env=settings) for _ in range(2))
+    assert fresh == cached

@@ -19,18 +19,18 @@ from opinionmill.text.tokens import Tokens
 
 STORE_VARIABLE = "OPINIONMILL_ENCODINGS"
 _MOST_SENTENCES = 120_000  # about 3 GB; the oldest make way
-_rereading = ContextVar("rereading", default=False)
+_rereading: ContextVar[bool | None] = ContextVar("rereading", default=None)
 
 
 def is_shared() -> bool:
     """Whether another process, or another reading in this one, may want the same encodings."""
-    return bool(os.environ.get(STORE_VARIABLE)) or _rereading.get()
+    return bool(os.environ.get(STORE_VARIABLE)) if (told := _rereading.get()) is None else told
 
 
 @contextmanager
-def rereading() -> Iterator[None]:
-    """Store the encodings of what is tagged in the block, since it is read more than once."""
-    token = _rereading.set(True)
+def rereading(again: bool = True) -> Iterator[None]:
+    """Say whether what is tagged in the block is read again, and so whether to store its encodings."""
+    token = _rereading.set(again)
     try:
         yield
     finally:
