@@ -6,7 +6,7 @@ import pytest
 from opinionmill import make_report
 from opinionmill.errors import InputError
 from opinionmill.report.problems import assignment
-from opinionmill.report.problems.encoder import Encoder, Excerpt
+from opinionmill.report.problems.encoder import Excerpt, SpanEncoder
 
 # A florist, which the encoder's tuning does not cover.
 WILTED = [
@@ -176,8 +176,8 @@ def test_a_vector_depends_on_its_span_and_not_on_its_batch():
         Excerpt(text, ((18, 32),)),
         Excerpt("we waited an hour for a seat"),
     ]
-    together = Encoder(threads=2).vectors(excerpts)
-    assert np.allclose(together, [Encoder().vectors([one])[0] for one in excerpts], atol=1e-6)
-    assert (together[:2] @ Encoder().vectors([Excerpt("app closes"), Excerpt("overpriced")]).T).argmax(
+    together = SpanEncoder(threads=2).vectors(excerpts)
+    assert np.allclose(together, [SpanEncoder().vectors([one])[0] for one in excerpts], atol=1e-6)
+    assert (together[:2] @ SpanEncoder().vectors([Excerpt("app closes"), Excerpt("overpriced")]).T).argmax(
         axis=0
     ).tolist() == [0, 1]

@@ -11,8 +11,8 @@ from opinionmill.report.mentions import Mention
 from opinionmill.report.problems.classifier import classify, word_features
 from opinionmill.report.problems.clustering import NO_CLUSTER
 from opinionmill.report.problems.complaints import Complaint, distinct_complaints
-from opinionmill.report.problems.discovery import Discovery
-from opinionmill.report.problems.encoder import Encoder
+from opinionmill.report.problems.discovery import ProblemFinder
+from opinionmill.report.problems.encoder import SpanEncoder
 from opinionmill.report.problems.matching import GENERAL_ROW, Matcher
 from opinionmill.report.problems.problem_list import Problem
 from opinionmill.report.problems.triage import general_verdicts, triage
@@ -48,10 +48,10 @@ def assign_problems(
     if not (complaints := distinct_complaints(concrete)):
         return list(given)
     with threadpool_limits(1):  # so that sums, and thus ties, do not depend on the number of cores
-        encoder = Encoder(threads)
+        encoder = SpanEncoder(threads)
         matcher = Matcher(general_verdicts(mentions), encoder)
         matcher.add(given)
-        _discover(Discovery(_sample(complaints, since), matcher, subjects, encoder), broad=not given)
+        _discover(ProblemFinder(_sample(complaints, since), matcher, subjects, encoder), broad=not given)
         rows, fits = _match_all(complaints, matcher, encoder)
     for complaint, row, fit in zip(complaints, rows.tolist(), fits.tolist(), strict=True):
         for mention in complaint.mentions:
@@ -82,17 +82,17 @@ def _sample(complaints: list[Complaint], since: date | None) -> list[Complaint]:
     return [*complaints[:SAMPLE], *islice(recent, _RECENT_SAMPLE)]
 
 
-def _discover(discovery: Discovery, *, broad: bool) -> None:
+def _discover(finder: ProblemFinder, *, broad: bool) -> None:
     if broad:
-        discovery.add_broad("problem")
-        discovery.add_broad("request")
+        finder.add_broad("problem")
+        finder.add_broad("request")
     for _ in range(_MOST_ROUNDS):
-        if not discovery.add_tight("problem") | discovery.add_tight("request"):
+        if not finder.add_tight("problem") | finder.add_tight("request"):
             break
 
 
 def _match_all(
-    complaints: list[Complaint], matcher: Matcher, encoder: Encoder
+    complaints: list[Complaint], matcher: Matcher, encoder: SpanEncoder
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each complaint's row and fit. In a large file, a classifier that learns from the encoder does most."""
     rows, fits = np.full(len(complaints), NO_CLUSTER), np.zeros(len(complaints))

@@ -9,7 +9,7 @@ import numpy as np
 
 from opinionmill.report.problems.clustering import NO_CLUSTER, PARAPHRASE, broad_clusters, tight_clusters
 from opinionmill.report.problems.complaints import Complaint
-from opinionmill.report.problems.encoder import Encoder, Excerpt, unit
+from opinionmill.report.problems.encoder import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.matching import Matcher
 from opinionmill.report.problems.naming import Namer, herded_examples, stems
 from opinionmill.report.problems.problem_list import Problem, ProblemKind
@@ -44,11 +44,11 @@ class _Cluster:
         return max(cosines / 2 / _TWIN, self.mean @ other.mean / PARAPHRASE)
 
 
-class Discovery:
+class ProblemFinder:
     """Adds what it finds to `matcher`."""
 
     def __init__(
-        self, sample: Sequence[Complaint], matcher: Matcher, subjects: set[str], encoder: Encoder
+        self, sample: Sequence[Complaint], matcher: Matcher, subjects: set[str], encoder: SpanEncoder
     ) -> None:
         self._sample, self._matcher, self._subjects, self._encoder = sample, matcher, subjects, encoder
         self._vectors = encoder.vectors([complaint.excerpt for complaint in sample])

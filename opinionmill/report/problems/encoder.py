@@ -28,7 +28,7 @@ class Excerpt(NamedTuple):
     spans: tuple[Bounds, ...] = ()
 
 
-class Encoder:
+class SpanEncoder:
     """A vector depends on its excerpt alone, whatever the batch or the number of threads."""
 
     def __init__(self, threads: int = 1) -> None:

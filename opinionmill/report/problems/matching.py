@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from opinionmill.report.problems.clustering import LEAST_FIT, NO_CLUSTER
-from opinionmill.report.problems.encoder import WIDTH, Encoder, Excerpt, unit
+from opinionmill.report.problems.encoder import WIDTH, Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.problem_list import Problem
 
 GENERAL_ROW = -2
@@ -15,7 +15,7 @@ _LEAST_GENERAL_FIT = 0.6
 class Matcher:
     """`means` has a row for each of `problems`, and `general` one for each way to name the product."""
 
-    def __init__(self, general_verdicts: list[list[str]], encoder: Encoder) -> None:
+    def __init__(self, general_verdicts: list[list[str]], encoder: SpanEncoder) -> None:
         self._encoder = encoder
         self.problems: list[Problem] = []
         self.means = np.empty((0, WIDTH), np.float32)

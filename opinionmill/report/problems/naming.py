@@ -10,7 +10,7 @@ from statistics import fmean
 import numpy as np
 
 from opinionmill.report.problems.complaints import Complaint
-from opinionmill.report.problems.encoder import Encoder, Excerpt, unit
+from opinionmill.report.problems.encoder import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.problem_list import ENOUGH_EXAMPLES
 from opinionmill.report.problems.triage import content_words, is_known, stem, word_class, words_of
 
@@ -28,7 +28,7 @@ _PADDING = re.compile(
 class Namer:
     """`sample` shows which pairs of words are usual in these reviews."""
 
-    def __init__(self, sample: Sequence[Complaint], subjects: set[str], encoder: Encoder) -> None:
+    def __init__(self, sample: Sequence[Complaint], subjects: set[str], encoder: SpanEncoder) -> None:
         self._subjects, self._encoder = subjects, encoder
         texts = {complaint.excerpt.text.lower() for complaint in sample}
         self._pairs = Counter(pair for text in texts for pair in set(pairwise(words_of(text))))
@@ -83,7 +83,9 @@ def stems(text: str, subjects: set[str]) -> frozenset[str]:
     return frozenset(map(stem, content_words(text, subjects)))
 
 
-def herded_examples(members: Sequence[Complaint], centroid: np.ndarray, encoder: Encoder) -> tuple[str, ...]:
+def herded_examples(
+    members: Sequence[Complaint], centroid: np.ndarray, encoder: SpanEncoder
+) -> tuple[str, ...]:
     """A few of the members' sentences, each chosen to bring the mean of those before it nearest the centroid.
 
     Where all are worded alike, one is repeated, so that there are enough to define the problem.
