@@ -12,6 +12,7 @@ from opinionmill.report.wording import SIDE_NOUNS, counted, fraction, listed, pe
 from opinionmill.text.printing import printable
 
 TOP_PROBLEMS = 5
+TOP_TOPIC = "Complained about most"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,7 @@ def other_findings(summary: Summary, kind: ThemeKind) -> list[Finding]:
     named = summary.topics if kind == "problem" else by
     found = (
         _recent(by),
-        _leader(named, "negative", "Complained about most"),
+        _leader(named, "negative", TOP_TOPIC),
         _leader(named, "positive", "Praised most"),
         _worst(by),
         _change(by),

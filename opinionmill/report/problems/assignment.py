@@ -84,8 +84,7 @@ def _sample(complaints: list[Complaint], since: date | None) -> list[Complaint]:
 
 def _discover(finder: ProblemFinder, *, broad: bool) -> None:
     if broad:
-        finder.add_broad("problem")
-        finder.add_broad("request")
+        finder.add_broad()
     for _ in range(_MOST_ROUNDS):
         if not finder.add_tight("problem") | finder.add_tight("request"):
             break

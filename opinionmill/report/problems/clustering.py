@@ -9,6 +9,7 @@ from opinionmill.report.problems.encoder import unit
 
 NO_CLUSTER = -1
 LEAST_FIT = 0.4  # the cosine of a complaint to its problem
+CLOSE_FIT = 0.55  # with a lower one, it may help to found another problem
 PARAPHRASE = 0.5  # the mean cosine of pairs, from which two groups say the same thing
 _NEIGHBOURS = 15
 _REFINEMENTS = 5

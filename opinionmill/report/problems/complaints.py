@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from opinionmill.report.mentions import Mention
 from opinionmill.report.problems.encoder import Excerpt
+from opinionmill.report.problems.triage import without_asking
 from opinionmill.report.themes import REQUESTS
 
 _LONGEST_SENTENCE = 150  # characters; of a longer one, only the complaint's surroundings are read
@@ -46,4 +47,6 @@ def _excerpt(mention: Mention) -> Excerpt:
         if (space := text.find(" ", last + _SURROUNDINGS, end)) >= 0:
             end = space
     words = text[start : min(end, start + _LONGEST_EXCERPT)].rstrip()
+    if mention.problem == REQUESTS:
+        words = without_asking(words)
     return Excerpt(words, tuple((first - start, last - start) for first, last in spans))

@@ -7,21 +7,20 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from opinionmill.report.problems.clustering import NO_CLUSTER, PARAPHRASE, broad_clusters, tight_clusters
+from opinionmill.report.problems.clustering import CLOSE_FIT, NO_CLUSTER, PARAPHRASE, broad_clusters, tight_clusters
 from opinionmill.report.problems.complaints import Complaint
 from opinionmill.report.problems.encoder import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.matching import Matcher
 from opinionmill.report.problems.naming import Namer, herded_examples, stems
 from opinionmill.report.problems.problem_list import Problem, ProblemKind
-from opinionmill.report.problems.triage import without_product
+from opinionmill.report.problems.triage import without_product, word_class
 
-_BROAD_CLUSTERS = {"problem": 26, "request": 8}  # at most
+_BROAD_CLUSTERS = 26  # at most
 _BROAD_FROM = 100  # distinct complaints
 _LEAST_REVIEWS = 3
 _LEAST_SHARE = 0.003  # of the sample's complaints
 _LEAST_COHESION = 0.27  # the mean cosine of two members
 # Cosines:
-_WEAK_FIT = 0.55  # of a complaint to its problem, below which it may help to found another
 _DISTINCT = 0.7  # of a centroid to a listed problem or to general verdicts, below which it is something new
 _TWIN = 0.74  # of two centroids and of their names, on average, from which they are one problem
 
@@ -56,12 +55,12 @@ class ProblemFinder:
         self._is_request = np.array([complaint.is_request for complaint in sample], bool)
         self._namer = Namer(sample, subjects, encoder)
 
-    def add_broad(self, kind: ProblemKind) -> None:
-        """Divide the complaints of a kind that fit nothing yet."""
-        places = self._unplaced(kind)
+    def add_broad(self) -> None:
+        """Divide all the complaints, other than requests, into problems."""
+        places = self._unplaced("problem")
         if len(places) >= _BROAD_FROM:
-            count = min(_BROAD_CLUSTERS[kind], ceil(sqrt(len(places))))
-            self._add(kind, places, broad_clusters(self._vectors[places], count))
+            count = min(_BROAD_CLUSTERS, ceil(sqrt(len(places))))
+            self._add("problem", places, broad_clusters(self._vectors[places], count))
 
     def add_tight(self, kind: ProblemKind) -> bool:
         """Gather paraphrases among the complaints that fit nothing well. Returns whether there were any."""
@@ -70,7 +69,7 @@ class ProblemFinder:
 
     def _unplaced(self, kind: ProblemKind) -> np.ndarray:
         rows, fits = self._matcher.match(self._vectors, self._is_request)
-        weak = (rows == NO_CLUSTER) | (fits < _WEAK_FIT) & ~np.isin(rows, self._matcher.named_rows())
+        weak = (rows == NO_CLUSTER) | (fits < CLOSE_FIT) & ~np.isin(rows, self._matcher.named_rows())
         return np.flatnonzero(weak & (self._is_request == (kind == "request")))
 
     def _add(self, kind: ProblemKind, places: np.ndarray, labels: np.ndarray) -> bool:
@@ -91,8 +90,9 @@ class ProblemFinder:
     def _is_new(self, places: np.ndarray) -> bool:
         """Whether the group is large enough, holds together, and is neither general nor listed already."""
         size = self._weights[places].sum()
+        same_kind = self._is_request == self._is_request[places[0]]
         reviews = {mention.review for place in places for mention in self._sample[place].mentions}
-        if len(reviews) < _LEAST_REVIEWS or size < _LEAST_SHARE * self._weights.sum():
+        if len(reviews) < _LEAST_REVIEWS or size < _LEAST_SHARE * self._weights[same_kind].sum():
             return False
         mean, known = self._mean(places), np.vstack([self._matcher.general, self._matcher.means])
         return (size * mean @ mean - 1) / (size - 1) >= _LEAST_COHESION and max(
@@ -119,7 +119,7 @@ class ProblemFinder:
 
     def _cluster(self, places: np.ndarray, mean: np.ndarray, name: str) -> _Cluster:
         (vector,) = self._encoder.vectors([Excerpt(without_product(name, self._subjects))])
-        return _Cluster(places, mean, name, vector, stems(name, self._subjects))
+        return _Cluster(places, mean, name, vector, stems(name, self._subjects) - word_class("failures"))
 
     def _mean(self, places: np.ndarray) -> np.ndarray:
         return np.average(self._vectors[places], axis=0, weights=self._weights[places])

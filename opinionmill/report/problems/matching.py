@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from opinionmill.report.problems.clustering import LEAST_FIT, NO_CLUSTER
+from opinionmill.report.problems.clustering import CLOSE_FIT, LEAST_FIT, NO_CLUSTER
 from opinionmill.report.problems.encoder import WIDTH, Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.problem_list import Problem
 
@@ -32,11 +32,14 @@ class Matcher:
     def match(self, vectors: np.ndarray, is_request: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each complaint's row, NO_CLUSTER or GENERAL_ROW, and its cosine.
 
-        Only a request matches a request. A found problem takes nothing from one of the `named_rows`.
+        Only a request matches a request, and it must be close to a row of examples. A found
+        problem takes nothing from one of the `named_rows`.
         """
         for_all = np.array([problem.kind == "problem" for problem in self.problems], bool)
         is_found = np.array([problem.found for problem in self.problems], bool)
-        cosines = np.where(is_request[:, None] | for_all, vectors @ unit(self.means).T, -1)
+        cosines = vectors @ unit(self.means).T
+        is_loose = np.isin(range(len(for_all)), self.named_rows())
+        cosines[~np.where(is_request[:, None], is_loose | (cosines >= CLOSE_FIT), for_all)] = -1
         rows, fits = _nearest(cosines)
         own_rows, own_fits = _nearest(np.where(is_found, -1, cosines))
         kept = np.isin(own_rows, self.named_rows())

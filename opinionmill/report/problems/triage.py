@@ -62,6 +62,11 @@ def content_words(text: str, subjects: set[str]) -> list[str]:
     return [word for word in words_of(text) if word not in empty and not _names_product(word, subjects)]
 
 
+def without_asking(request: str) -> str:
+    """With spaces in place of "please add" and its like, so that offsets hold."""
+    return re.sub(_vocabulary()["asking"], lambda match: " " * len(match[0]), request, flags=re.IGNORECASE)
+
+
 def without_product(text: str, subjects: set[str]) -> str:
     return " ".join(word for word in words_of(text) if not _names_product(word, subjects))
 
@@ -84,4 +89,6 @@ def triage(complaint: Mention, subjects: set[str]) -> str:
     )
     if not (words and (complaint.term or len(words) > 2 or any(map(is_known, words)))):
         return GENERAL
-    return REQUESTS if kind == "request" else UNGROUPED
+    if kind == "request":
+        return GENERAL if word_class("wishes").issuperset(words) else REQUESTS
+    return UNGROUPED

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from statistics import fmean
 
 from opinionmill.report.entries import Entry
 from opinionmill.report.mentions import Mention
@@ -17,6 +18,7 @@ class PhraseCount:
     words: str
     reviews: int
     strength: float
+    fit: float  # to its problem
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,7 @@ class Theme:
     name: str
     mentioned: Share
     shares: dict[str, Share]  # by polarity
-    phrases: dict[str, list[PhraseCount]]  # by polarity, commonest first, then strongest
+    phrases: dict[str, list[PhraseCount]]  # by polarity, commonest first, then most typical or strongest
     terms: dict[str, int]  # of a topic, commonest first
 
 
@@ -79,8 +81,9 @@ def _theme(name: str, kind: ThemeKind, mentions: Sequence[Mention], total: int) 
 
 def _phrases(mentions: Iterable[Mention], kind: ThemeKind) -> list[PhraseCount]:
     phrases = [
-        PhraseCount(words, len(_reviews(some)), sum(mention.strength for mention in some) / len(some))
+        PhraseCount(words, len(_reviews(some)), fmean(m.strength for m in some), max(m.fit for m in some))
         for words, some in grouped(mentions, lambda mention: mention.wording(kind)).items()
         if words
     ]
-    return sorted(phrases, key=lambda phrase: (-phrase.reviews, -phrase.strength, phrase.words))
+    by_fit = kind in ("problem", "request")
+    return sorted(phrases, key=lambda one: (-one.reviews, -one.fit * by_fit, -one.strength, one.words))

@@ -1,25 +1,31 @@
 // A list of quotes: one for each review, with its source and its whole text.
 
 const BATCH = 20;
+const SEARCHED_BONUS = 100; // to the clarity of a sentence that holds what was searched for
 const LONGEST_QUOTE = 500; // characters
 
 // A review's clearest mention that fits; or else, or in a search for words, the place of those words.
 // Python's offsets count code points, and these count UTF-16 units.
 function quoteOf({ review, places }, patterns, byWords) {
-  const clearest = places.reduce((best, place) => (review.spans[place][0] > review.spans[best][0] ? place : best), places[0]);
+  const clarityOf = (place) => {
+    const [clarity, inTitle, start, end] = review.spans[place];
+    const sentence = (inTitle ? review.title : review.text).slice(start, end);
+    return clarity + SEARCHED_BONUS * patterns.some((pattern) => pattern.test(sentence));
+  };
+  const clearest = places.reduce((best, place) => (clarityOf(place) > clarityOf(best) ? place : best), places[0]);
   if (clearest === undefined || byWords) {
     const [pattern] = patterns;
     const inTitle = !review.text.trim() || Boolean(pattern && !pattern.test(review.text));
     const text = inTitle ? review.title : review.text;
     return { review, text, inTitle, clarity: 0, side: "", marks: [], ...clip([0, text.length], pattern ? text.search(pattern) : 0) };
   }
-  const [clarity, inTitle, ...points] = review.spans[clearest];
+  const [, inTitle, ...points] = review.spans[clearest];
   const text = inTitle ? review.title : review.text;
   const characters = /[\ud800-\udbff]/.test(text) && [...text];
   const edges = characters ? points.map((point) => characters.slice(0, point).join("").length) : points;
   const marks = [["b", ...edges.slice(2, 4)], ["mark", ...edges.slice(4)]];
   const centre = edges[5] ? edges[4] : edges[2];
-  return { review, text, inTitle: Boolean(inTitle), clarity, side: review.labels[clearest].side, marks, ...clip(edges, centre) };
+  return { review, text, inTitle: Boolean(inTitle), clarity: clarityOf(clearest), side: review.labels[clearest].side, marks, ...clip(edges, centre) };
 }
 
 function clip([first, last], centre) {
@@ -78,7 +84,7 @@ function quoteItem(quote, patterns) {
     return item;
   }
   const whole = parts.map(([tag, part, isTitle]) => element(tag, "", marked(part, 0, part.length, isTitle === quote.inTitle ? marks : [], patterns)));
-  item.append(element("details", "", element("summary", "source", sourceOf(review), element("u", "", " · whole review")), ...whole));
+  item.append(element("details", "", element("summary", "source", sourceOf(review), element("span", "opens", " · ", element("u", "", "whole review"))), ...whole));
   return item;
 }
 
