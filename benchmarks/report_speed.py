@@ -21,8 +21,9 @@ from playwright.sync_api import sync_playwright
 _TIMED = """async action => {
     const start = action ? performance.now() : 0;
     if (action === "quotes") document.querySelector("#short button").click();
-    if (action === "product") Object.assign(document.getElementById("product"), {value: 1})
-        .dispatchEvent(new Event("change"));
+    if (action === "product") Object.assign(document.getElementById("scope"), {selectedIndex: 1})
+        .dispatchEvent(new Event("input", {bubbles: true}));
+    if (action === "search") go({page: {search: "battery"}, quotes: null});
     await new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)));
     return performance.now() - start;
 }"""
@@ -60,7 +61,7 @@ def main(data: Path, count: int) -> None:
 
 
 def time_page(file: Path) -> None:
-    times: dict[str, list[tuple[float, float]]] = {"": [], "product": [], "quotes": []}
+    times: dict[str, list[tuple[float, float]]] = {"": [], "product": [], "quotes": [], "search": []}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(5):

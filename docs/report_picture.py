@@ -11,7 +11,7 @@ import opinionmill
 
 PAGE, PANEL, GAP, HEIGHT = 980, 440, 2, 1000
 
-report = opinionmill.make_report(Path(opinionmill.__file__).parent / "sample" / "reviews.txt")
+report = opinionmill.make_report(Path(opinionmill.__file__).parent / "sample" / "export.csv")
 picture = Image.new("RGB", (PAGE + GAP + PANEL, HEIGHT), "#c9c7bf")
 with sync_playwright() as playwright:
     page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -220,7 +220,9 @@ def test_every_number_opens_just_the_reviews_that_it_counts(visit, shop, address
     checked = 0
     for kind, words, opened in page.evaluate(OPENED):
         if kind != "link" and (counts := re.findall(r"(?<![\d.])\d+(?![\d.]*%|\.\d|\d)", words)):
-            assert str(opened) in counts or "fell" in words or "on average" in words or "fit no problem" in words, words
+            assert (
+                str(opened) in counts or "fell" in words or "on average" in words or "fit no problem" in words
+            ), words
             checked += 1
     assert checked > 90
 

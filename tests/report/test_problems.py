@@ -35,8 +35,8 @@ GENERAL = ["{-Worst} [company] ever.", "{-Terrible} [service].", "So {-disappoin
 KINDS = {
     "intent": ["{-Never ordering from here again}.", "I am {-taking my wedding order elsewhere}."],
     "request": [
-        "{-Please add} [Sunday delivery].",
-        "{-Please offer} [delivery on Sundays].",
+        "{-Please add Sunday delivery}.",
+        "{-Please offer delivery on Sundays}.",
         "{-I wish you delivered on Sunday}.",
     ],
 }

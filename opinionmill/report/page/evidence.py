@@ -22,7 +22,7 @@ def evidence(
     reviews: Sequence[Entry], mentions: Sequence[Mention], views: Sequence[Summary], *, with_ids: bool
 ) -> dict[str, Any]:
     """The layout is the one that static/reviews.js reads."""
-    labeller = _Labeller(views)
+    labeller = _PageLabels(views)
     labelled: dict[Entry, list[tuple[Label, Mention]]] = defaultdict(list)
     for mention in mentions:
         labelled[mention.review].append((labeller.label(mention), mention))
@@ -53,7 +53,7 @@ def evidence(
     }
 
 
-class _Labeller:
+class _PageLabels:
     """What the page can ask of a mention. Phrases and terms that it never lists are left blank."""
 
     def __init__(self, views: Sequence[Summary]) -> None:

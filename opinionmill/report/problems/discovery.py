@@ -7,7 +7,13 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from opinionmill.report.problems.clustering import CLOSE_FIT, NO_CLUSTER, PARAPHRASE, broad_clusters, tight_clusters
+from opinionmill.report.problems.clustering import (
+    CLOSE_FIT,
+    NO_CLUSTER,
+    PARAPHRASE,
+    broad_clusters,
+    tight_clusters,
+)
 from opinionmill.report.problems.complaints import Complaint
 from opinionmill.report.problems.encoder import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.matching import Matcher
@@ -26,7 +32,7 @@ _TWIN = 0.74  # of two centroids and of their names, on average, from which they
 
 
 @dataclass(frozen=True, slots=True)
-class _Cluster:
+class _NamedCluster:
     """`places` are in the sample. A listed problem has none."""
 
     places: np.ndarray
@@ -35,7 +41,7 @@ class _Cluster:
     name_vector: np.ndarray
     name_stems: frozenset[str]
 
-    def likeness(self, other: "_Cluster") -> float:
+    def likeness(self, other: "_NamedCluster") -> float:
         """1 or more for twins."""
         if self.name_stems == other.name_stems:
             return np.inf
@@ -99,7 +105,7 @@ class ProblemFinder:
             unit(known) @ unit(mean)
         ) < _DISTINCT
 
-    def _merged(self, clusters: list[_Cluster]) -> list[_Cluster]:
+    def _merged(self, clusters: list[_NamedCluster]) -> list[_NamedCluster]:
         while len(clusters) > 1:
             one, other = max(combinations(clusters, 2), key=lambda pair: pair[0].likeness(pair[1]))
             if one.likeness(other) < 1:
@@ -112,19 +118,19 @@ class ProblemFinder:
             ]
         return clusters
 
-    def _named(self, places: np.ndarray) -> _Cluster | None:
+    def _named(self, places: np.ndarray) -> _NamedCluster | None:
         mean = self._mean(places)
         name = self._namer.name([self._sample[place] for place in places], self._vectors[places], unit(mean))
         return self._cluster(places, mean, name) if name else None
 
-    def _cluster(self, places: np.ndarray, mean: np.ndarray, name: str) -> _Cluster:
+    def _cluster(self, places: np.ndarray, mean: np.ndarray, name: str) -> _NamedCluster:
         (vector,) = self._encoder.vectors([Excerpt(without_product(name, self._subjects))])
-        return _Cluster(places, mean, name, vector, stems(name, self._subjects) - word_class("failures"))
+        return _NamedCluster(places, mean, name, vector, stems(name, self._subjects) - word_class("failures"))
 
     def _mean(self, places: np.ndarray) -> np.ndarray:
         return np.average(self._vectors[places], axis=0, weights=self._weights[places])
 
-    def _examples(self, cluster: _Cluster) -> tuple[str, ...]:
+    def _examples(self, cluster: _NamedCluster) -> tuple[str, ...]:
         return herded_examples(
             [self._sample[place] for place in cluster.places], unit(cluster.mean), self._encoder
         )

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, islice, pairwise
-from math import log, sqrt
+from math import inf, log, sqrt
 from statistics import fmean
 
 import numpy as np
@@ -14,7 +14,7 @@ from opinionmill.report.problems.encoder import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.problem_list import ENOUGH_EXAMPLES
 from opinionmill.report.problems.triage import content_words, is_known, stem, word_class, words_of
 
-_CANDIDATES = 14  # that are encoded on their own
+_CANDIDATES = 20  # that are encoded on their own
 _EXAMPLES = 12
 _LONGEST_NAME = 70  # characters
 _PADDING = re.compile(
@@ -36,7 +36,10 @@ class Namer:
     def name(self, members: Sequence[Complaint], vectors: np.ndarray, centroid: np.ndarray) -> str | None:
         """The members' best statement: near the centroid on its own, of usual words, and well formed."""
         mentions = [
-            min(member.mentions, key=lambda one: (one.statement, one.quote, one.confidence))
+            min(
+                member.mentions,
+                key=lambda one: (one.statement, one.quote, one.confidence, one.review.rating or 0),
+            )
             for member in members
         ]
         names = [_tidy(mention.statement) for mention in mentions]
@@ -47,13 +50,17 @@ class Namer:
         for name, mention, fit in zip(names, mentions, (vectors @ centroid).tolist(), strict=True):
             if not (words := stems(name, self._subjects)) or len(name) > _LONGEST_NAME:
                 continue
+            is_delighted = (mention.review.rating or 0) >= (
+                mention.review.scale or inf
+            )  # it may be misread praise
             is_pieced = mention.statement not in " ".join(mention.quote.split())
             merit = (
-                0.2 * fmean(sqrt((uses[word] - 1) / commonest) for word in sorted(words))
+                0.3 * fmean(sqrt((uses[word] - 1) / commonest) for word in sorted(words))
                 + 0.04 * min(len(words), 3)
-                + 0.02 * log(min(repeats[name], 8))
+                + 0.03 * log(min(repeats[name], 8))
                 + 0.04 * bool(mention.term)
                 + 0.15 * mention.confidence
+                - 0.1 * is_delighted
                 - 0.15 * (self._flaws(name) + 1.5 * is_pieced)
             )
             merits[name] = max(merits.get(name, merit), merit)

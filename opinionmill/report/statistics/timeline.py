@@ -14,7 +14,7 @@ from opinionmill.report.statistics.significance import (
     Share,
     discoveries,
 )
-from opinionmill.report.statistics.windows import compare_windows
+from opinionmill.report.statistics.windows import WindowTests, compare_windows
 from opinionmill.report.themes import SIDES
 
 _MOST_PERIODS = 36
@@ -144,49 +144,61 @@ def _choose_unit(days: np.ndarray) -> tuple[_Unit, int, np.ndarray]:
 def _changes(incidence: Incidence, dated: np.ndarray, places: np.ndarray, gathered: bool) -> list[Change]:
     """Each theme's clearest step and its peak, where they outlast a correction for all that were tried.
 
-    A step agrees with the chart: the theme's highest period lies on its higher side. It is no change that
-    the `gathered` oldest reviews, alone, are unlike the rest.
+    It is no change that the `gathered` oldest reviews, alone, are unlike the rest.
     """
-    sizes, products = np.bincount(places), incidence.facts.products[dated]
-    count = len(sizes)
-    steps, spikes = np.triu(np.ones((count, count), int))[1:], np.eye(count, dtype=int)
-    windows = np.concatenate([steps, spikes])
-    inside = windows @ sizes
-    too_small = np.minimum(inside, len(places) - inside) < FEW_REVIEWS
-    too_small[[0, len(steps)]] |= gathered
-    candidates = []
+    search = _ChangeSearch(places, incidence.facts.products[dated], gathered)
+    pairs = []
     for side in SIDES:
         said = incidence.said[side][dated]
-        tests = compare_windows(windows, places, products, said)
-        for column in np.flatnonzero((totals := said.sum(axis=0)) >= FEW_MENTIONS):
-            found, directions = tests.found[:, column], tests.directions[:, column]
-            counts = found[len(steps) :]
-            solid = (sizes >= FEW_REVIEWS) & (counts >= FEW_MENTIONS)
-            peak = int(np.argmax(counts / np.maximum(sizes, 1) * (solid if solid.any() else 1)))
-            agrees = directions == np.where(windows[:, peak], 1, -1)
-            p = np.where(agrees & ~too_small, np.minimum(1, tests.p[:, column] * len(windows)), 1)
-            step, spike = int(p[: len(steps)].argmin()), len(steps) + peak
-            if p[step] < min(p[spike], ERROR_RATE) or peak == count - 1:
-                # A peak that rides on a step must also stand out from its own side of it.
-                level = steps[step, places] == steps[step, peak]
-                within = compare_windows(
-                    spikes[[peak]], places[level], products[level], said[level][:, [column]]
-                )
-                stands_out = within.directions.item() > 0 and peak < count - 1
-                p[spike] = max(p[spike], min(1, within.p.item() * len(windows))) if stands_out else 1
-            elif p[step] < 1:
-                # A step that a sharper peak causes must also hold without that peak.
-                rest = places != peak
-                without = compare_windows(
-                    steps[[step]], places[rest], products[rest], said[rest][:, [column]]
-                )
-                holds = without.directions.item() == directions[step]
-                p[step] = max(p[step], min(1, without.p.item() * len(windows))) if holds else 1
-            for kind, window, start in (("step", step, step + 1), ("spike", spike, peak)):
-                here = Share(int(found[window]), int(inside[window]))
-                there = Share(int(totals[column]) - here.count, len(places) - here.total)
-                candidates.append(Change(incidence.themes[column], side, kind, start, here, there, p[window]))
-    least = np.array([change.p_value for change in candidates]).reshape(-1, 2).min(axis=1)
-    threshold = least[discoveries(least)].max(initial=-1)
-    threshold = max(threshold, ERROR_RATE / max(len(least), 1))
-    return sorted((change for change in candidates if change.p_value <= threshold), key=lambda c: c.p_value)
+        tests = compare_windows(search.windows, places, search.products, said)
+        for column in np.flatnonzero(said.sum(axis=0) >= FEW_MENTIONS):
+            pairs.append(
+                search.step_and_peak(incidence.themes[column], side, said[:, [column]], tests.of(column))
+            )
+    least = np.array([min(change.p_value for change in pair) for pair in pairs])
+    threshold = ERROR_RATE * discoveries(least).sum() / max(len(pairs), 1)
+    clear = (change for pair in pairs for change in pair if threshold and change.p_value <= threshold)
+    return sorted(clear, key=lambda change: change.p_value)
+
+
+class _ChangeSearch:
+    """`windows` are a step up at each period but the first, and then a spike at each period."""
+
+    def __init__(self, places: np.ndarray, products: np.ndarray, gathered: bool) -> None:
+        self._places, self.products, self._sizes = places, products, np.bincount(places)
+        count = len(self._sizes)
+        self._steps = count - 1
+        self.windows = np.concatenate([np.triu(np.ones((count, count), int))[1:], np.eye(count, dtype=int)])
+        self._inside = self.windows @ self._sizes
+        self._excluded = np.minimum(self._inside, len(places) - self._inside) < FEW_REVIEWS
+        self._excluded[[0, self._steps]] |= gathered
+        self._excluded[-1] = True  # it is the same window as the last step
+
+    def step_and_peak(self, theme: str, side: str, said: np.ndarray, tests: WindowTests) -> list[Change]:
+        """A step must agree with the chart: the theme's highest period lies on its higher side."""
+        counts = tests.found[self._steps :]
+        solid = (self._sizes >= FEW_REVIEWS) & (counts >= FEW_MENTIONS)
+        peak = int(np.argmax(counts / np.maximum(self._sizes, 1) * (solid if solid.any() else 1)))
+        agrees = tests.directions == np.where(self.windows[:, peak], 1, -1)
+        p = np.where(agrees & ~self._excluded, self._corrected(tests.p), 1)
+        step, spike = int(p[: self._steps].argmin()), self._steps + peak
+        # The weaker of the two must also hold apart from the stronger.
+        if p[step] < min(p[spike], ERROR_RATE):
+            weaker, among = spike, self.windows[step, self._places] == self.windows[step, peak]
+        else:
+            weaker, among = step, self._places != peak
+        if p[weaker] < ERROR_RATE:
+            apart = compare_windows(
+                self.windows[[weaker]], self._places[among], self.products[among], said[among]
+            ).of(0)
+            holds = apart.directions[0] == tests.directions[weaker]
+            p[weaker] = max(p[weaker], self._corrected(apart.p)[0]) if holds else 1
+        changes = []
+        for kind, window, start in (("step", step, step + 1), ("spike", spike, peak)):
+            inside = Share(int(tests.found[window]), int(self._inside[window]))
+            outside = Share(int(counts.sum()) - inside.count, len(self._places) - inside.total)
+            changes.append(Change(theme, side, kind, start, inside, outside, float(p[window])))
+        return changes
+
+    def _corrected(self, p: np.ndarray) -> np.ndarray:
+        return np.minimum(1, p * len(self.windows))
