@@ -9,7 +9,7 @@ from opinionmill.master.plan import HMM, Plan
 from opinionmill.model.learner import TEACHER, family
 
 POOL_SENTENCES = 20_000  # a larger pool is sampled
-TEACHER_TOKENS = 240_000  # that the teacher reads: the labelled texts, and a pool of at least half of this
+TEACHER_TOKENS = 200_000  # of a pool that the teacher reads
 FEWEST_UNLABELLED = 100  # sentences, for a run with no seed
 TEACHER_WEIGHT = 3.0  # of its vote where there is no seed; every other vote has 1
 SUPPORT_TO_DROP, SUPPORT_TO_KEEP = 0.16, 0.24  # an opinion's mean confidence; between them is a close call
@@ -19,9 +19,8 @@ NO_OPINION_SHARE = 1 / 3  # at most this much of what a round stores, unless it 
 MOST_ROUNDS = 6
 MOST_PAPER_ROUNDS = 200
 LEAST_RISE = 0.003  # in the workers' dev F1, for another round to be worth its time
-SEED_PARTS = 3
-FEWEST_FOR_FOLDS = 90  # sentences of the seed
-ENOUGH_FOR_ONE_FOLD = 1500
+FOLDS = 4
+FEWEST_FOR_FOLDS = 80  # sentences of the seed
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 1000  # sentences of the pool
 LLM_DEV_SHARE = 1 / 3
 
@@ -52,17 +51,26 @@ def needs_seed(plan: Plan) -> bool:
     return set(plan.learners) - {"compact"} != {TEACHER} or plan.final != "compact"
 
 
-def pool_caps(plan: Plan, labelled_tokens: int) -> tuple[int | None, int | None]:
+def pool_caps(plan: Plan) -> tuple[int | None, int | None]:
     """The most sentences of the pool, and the most tokens."""
-    tokens = max(TEACHER_TOKENS - labelled_tokens, TEACHER_TOKENS // 2) if has_teacher(plan) else None
-    return None if plan.paper else POOL_SENTENCES, tokens
+    return None if plan.paper else POOL_SENTENCES, TEACHER_TOKENS if has_teacher(plan) else None
 
 
 def fold_count(plan: Plan, seed_sentences: int) -> int:
-    """How many of the seed's parts are scored in turn."""
-    if plan.paper or plan.dev_size or not plan.labelled or seed_sentences < FEWEST_FOR_FOLDS:
-        return 0
-    return 1 if seed_sentences >= ENOUGH_FOR_ONE_FOLD else SEED_PARTS
+    measured_otherwise = plan.paper or plan.dev_size or not plan.labelled
+    return 0 if measured_otherwise or seed_sentences < FEWEST_FOR_FOLDS else FOLDS
+
+
+def voting_folds(plan: Plan) -> range:
+    """The folds that have workers. Fold 0, the whole seed, has them only where there is no other."""
+    return range(1, plan.folds + 1) if plan.folds else range(1)
+
+
+def shards_of(plan: Plan, fold: int) -> range:
+    """The shards whose discoveries a fold's final model learns: those that its own workers read."""
+    if not fold:
+        return range(plan.shards)
+    return range((fold - 1) * plan.shards // plan.folds, fold * plan.shards // plan.folds)
 
 
 def held_out_sentences(plan: Plan) -> int:

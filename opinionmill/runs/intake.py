@@ -48,7 +48,7 @@ def take_in(
         raise InputError(f"The seed is too small to split: worker {worker} would get no opinion.")
     plan, folds = _with_folds(plan, seed)
     labelled = [each["text"] for each in (*seed, *dev)]
-    pool = gather(reviews, labelled, plan.random_seed, *recipe.pool_caps(plan, len(tokenise(labelled).ids)))
+    pool = gather(reviews, labelled, plan.random_seed, *recipe.pool_caps(plan))
     if not pool.texts:
         raise InputError("The reviews hold no English sentence that is not in the labelled files already.")
     if not seed and len(pool.texts) < recipe.FEWEST_UNLABELLED:
@@ -76,7 +76,7 @@ def store(connection: sa.Connection, token: UUID, intake: Intake) -> int:
 def _with_folds(plan: Plan, seed: list[Passage]) -> tuple[Plan, list[Fold]]:
     """Cut the seed into folds, unless a model of one would have nothing to learn. Copies stay together."""
     hashes, sentences = _text_hashes(seed)
-    parts = np.unique(random_ranks(hashes, plan.random_seed), return_inverse=True)[1] % recipe.SEED_PARTS
+    parts = np.unique(random_ranks(hashes, plan.random_seed), return_inverse=True)[1] % recipe.FOLDS
     folds = [
         Fold(list(compress(seed, parts != part)), list(compress(seed, parts == part)))
         for part in range(recipe.fold_count(plan, sentences))

@@ -9,6 +9,7 @@ import numpy as np
 
 from opinionmill.errors import InputError
 from opinionmill.formats.reviews.leanings import RatedText
+from opinionmill.master.recipe import FOLDS
 from opinionmill.storage.contents import Shard
 from opinionmill.text.tokens import Tokens, tokenise
 
@@ -30,7 +31,9 @@ class Pool:
 
     @property
     def shard_starts(self) -> range:
-        return range(0, len(self.texts), int(np.clip(-(-len(self.texts) // _SHARDS), *_SHARD_SIZES)))
+        count, (smallest, largest) = len(self.texts), _SHARD_SIZES
+        smallest = min(smallest, -(-count // FOLDS))  # each fold reads shards of its own
+        return range(0, count, int(np.clip(-(-count // _SHARDS), smallest, largest)))
 
     def shards(self) -> Iterator[Shard]:
         for start in self.shard_starts:
