@@ -1,98 +1,153 @@
-"""What bootstrapping gains, through real workers: python -m benchmarks.gains DATA_FOLDER [SETTING...]
+"""What a default run gains: python -m benchmarks.gains DATA_FOLDER [exports] [200] [all] [cameras]
 
-Each line is test triplet F1 for the final learner on the seed alone, and for the run's model.
+exports  no labels: two exports, scored on their labelled reviews, with and without their ratings
+200      200 sentences of ASTE-Data-V2 and no dev, against `train`
+all      its whole training sets, with dev
+cameras  each camera in turn is the test, and the other three are the seed
+
+Runs are made in this process, which gives the models that workers would. Set OPINIONMILL_ENCODINGS to a file,
+so that the teacher encodes each sentence once for all of them.
 """
 
 import argparse
-import sys
-import time
+import random
+import warnings
+from itertools import accumulate, takewhile
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
+
+import numpy as np
+import orjson
 
 import opinionmill
-from benchmarks.starter import invented
+from benchmarks.direct import run_directly
 from opinionmill.formats.labels.any_labels import read_labelled
+from opinionmill.formats.reviews.accounting import Account
+from opinionmill.formats.reviews.leanings import RatedText
+from opinionmill.formats.reviews.sources import read_reviews
+from opinionmill.master.plan import Plan
+from opinionmill.model.points import SIDES, point_counts
+from opinionmill.runs.api import prepare
+from opinionmill.runs.pool import sentence_hashes
+from opinionmill.text.tokens import tokenise
 
+EXPORTS = {"bank apps": "exports/playstore_banks.csv", "rides": "rated/rides.csv"}
 POOLS = {"14lap": "electronics.txt", "14res": "restaurants.txt"}
 
 
-class Setting(NamedTuple):
-    seed: str = "train.txt"
-    seed_size: int | None = None
-    dev: bool = True
-    learner: str | None = None
-    final: str = "compact"
+def bootstrapped(reviews, random_seed, seed=None, dev=None):
+    model = run_directly(prepare(Plan.choose(random_seed=random_seed), reviews, seed, dev))
+    outcome = model.provenance["bootstrap"]
+    own = 100 * (outcome["comparison"]["second"] - outcome["comparison"]["first"])
+    print(f"  random seed {random_seed}: the run measured {own:+.1f}, and ships {outcome['ships']}", flush=True)
+    return model
 
 
-SETTINGS = {
-    "50": Setting("train200.txt", 50, dev=False),
-    "200": Setting("train200.txt", dev=False),
-    "all": Setting(),
-    "lhmm": Setting(final="lhmm"),
-    "transformer": Setting(learner="transformer"),
-}
+def unscored(reviews, gold):
+    """The reviews' sentences, less every one that a scored text holds."""
+    tokens = tokenise([review.text for review in reviews])
+    free = ~np.isin(sentence_hashes(tokens), sentence_hashes(tokenise([each["text"] for each in gold])))
+    rows = zip(tokens.sentence_texts(), tokens.text_of_sentences(), free, strict=True)
+    return [RatedText(text, reviews[review].leaning) for text, review, is_free in rows if is_free]
 
 
-def on_aste(data: Path, corpus: str, setting: Setting, random_seed: int) -> tuple[float, float, float]:
-    folder = data / "aste" / corpus
-    seed = read_labelled(folder / setting.seed)[: setting.seed_size]
-    started = time.perf_counter()
-    after = opinionmill.bootstrap(
-        data / "raw" / POOLS[corpus],
-        seed=seed,
-        dev=folder / "dev.txt" if setting.dev else None,
-        learner=setting.learner,
-        final=setting.final,
-        random_seed=random_seed,
-    )
-    seconds = time.perf_counter() - started
-    print(after.provenance["bootstrap"], file=sys.stderr, flush=True)
-    before = opinionmill.train(seed, learner=setting.final, random_seed=random_seed)
-    first, second = (
-        100 * opinionmill.evaluate(folder / "test.txt", model)["triplets"].f1 for model in (before, after)
-    )
-    return first, second, seconds
+def raw_reviews(file, words):
+    """The same random reviews for every run, of so many words in all."""
+    lines = file.read_text("utf-8").split("\n")
+    random.Random(0).shuffle(lines)
+    totals = accumulate(len(line.split()) for line in lines)
+    return [RatedText(line) for line, _ in zip(lines, takewhile(words.__ge__, totals), strict=False)]
 
 
-def on_cameras(data: Path, final: str, folds: int) -> None:
-    """Each camera in turn is the test, and the other three are the seed."""
-    cameras = [read_labelled(file) for file in sorted((data / "cameras").iterdir())]
-    for test in cameras[:folds]:
-        seed = [record for other in cameras if other is not test for record in other]
-        models = {
-            "alone": opinionmill.train(seed, learner=final),
-            "bootstrapped": opinionmill.bootstrap(data / "raw" / "cameras.txt", seed=seed, final=final),
-        }
-        for name, model in models.items():
-            entities = 100 * opinionmill.evaluate(test, model)["entities"].f1
-            print(
-                f"{test[0]['id']}, {final} {name}: "
-                f"entities {entities:.1f}, invented {invented(model, test):.1%}",
-                flush=True,
+def counts(model, gold):
+    """For each review and side: correct, predicted and gold points."""
+    tagged = model.tag([record["text"] for record in gold])
+    found = (point_counts(one["opinions"], other["opinions"]) for one, other in zip(gold, tagged, strict=True))
+    return np.array([[each[side] for side in SIDES.values()] for each in found])
+
+
+def mean_f1(runs, reviews=slice(None)):
+    """The mean of complaint and praise F1, over runs."""
+    correct, predicted, wanted = np.moveaxis(runs[:, reviews].sum(1), -1, 0)
+    return float(np.mean(200 * correct / (predicted + wanted)))
+
+
+def show_gain(title, before, after):
+    rng, size = np.random.default_rng(0), before.shape[1]
+    draws = (rng.integers(size, size=size) for _ in range(2000))
+    low, high = np.quantile([mean_f1(after, each) - mean_f1(before, each) for each in draws], [0.025, 0.975])
+    first, second = mean_f1(before), mean_f1(after)
+    print(f"{title}: {first:.1f} to {second:.1f}, {second - first:+.1f} ({low:+.1f} to {high:+.1f})", flush=True)
+
+
+def exports(options):
+    labelled = [orjson.loads(line) for line in (options.data / "real/dev.jsonl").read_bytes().splitlines()]
+    results = []
+    for source, file in EXPORTS.items():
+        gold = [record for record in labelled if record["fields"]["source"] == source]
+        rated = unscored(list(Account().rated_texts(read_reviews(options.data / file))), gold)
+        starter = np.array([counts(opinionmill.load(), gold)])
+        with_ratings, without = (
+            np.array([counts(bootstrapped(reviews, number), gold) for number in range(options.runs)])
+            for reviews in (rated, [RatedText(each.text) for each in rated])
+        )
+        show_gain(source, starter, with_ratings)
+        results.append((starter, with_ratings, without))
+    starter, with_ratings, without = (np.concatenate(parts, axis=1) for parts in zip(*results, strict=True))
+    show_gain("pooled", starter, with_ratings)
+    show_gain("the ratings' share", without, with_ratings)
+
+
+def against_train(title, options, reviews, seed, dev, test, measure):
+    runs = [
+        [
+            100 * opinionmill.evaluate(test, model)[measure].f1
+            for model in (
+                opinionmill.train(seed, dev=dev, random_seed=number),
+                bootstrapped(reviews, number, seed, dev),
             )
+        ]
+        for number in range(options.runs)
+    ]
+    before, after = map(mean, zip(*runs, strict=True))
+    each = ", ".join(f"{second - first:+.1f}" for first, second in runs)
+    print(f"{title}: {measure} {before:.1f} alone, {after:.1f} bootstrapped ({each})", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def aste(options, seed, dev):
+    for corpus in options.corpora:
+        folder, reviews = options.data / "aste" / corpus, options.data / "raw" / POOLS[corpus]
+        files = folder / seed, dev and folder / dev, folder / f"{options.split}.txt"
+        against_train(f"{corpus}, {seed}", options, raw_reviews(reviews, options.words), *files, "triplets")
+
+
+def cameras(options):
+    files = sorted((options.data / "cameras").iterdir())
+    for test in files[: options.cameras]:
+        gold, seed = read_labelled(test), [file for file in files if file != test]
+        reviews = unscored(raw_reviews(options.data / "raw/cameras.txt", options.words), gold)
+        against_train(test.stem, options, reviews, seed, None, gold, "entities")
+
+
+def main():
+    settings = {
+        "exports": exports,
+        "200": lambda options: aste(options, "train200.txt", None),
+        "all": lambda options: aste(options, "train.txt", "dev.txt"),
+        "cameras": cameras,
+    }
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("settings", nargs="*", default=[*SETTINGS, "cameras:lhmm", "cameras:compact"])
+    parser.add_argument("settings", nargs="*", default=list(settings))
     parser.add_argument("--corpora", nargs="+", default=list(POOLS))
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--words", type=int, default=2_000_000, help="of raw reviews, in runs with a seed")
     parser.add_argument("--runs", type=int, default=3, help="random seeds to average over")
-    parser.add_argument("--folds", type=int, default=4, help="cameras to test on")
+    parser.add_argument("--cameras", type=int, default=4, help="to test on")
     options = parser.parse_args()
+    warnings.simplefilter("ignore", UserWarning)
     for name in options.settings:
-        if name.startswith("cameras:"):
-            on_cameras(options.data, name.removeprefix("cameras:"), options.folds)
-            continue
-        for corpus in options.corpora:
-            runs = [on_aste(options.data, corpus, SETTINGS[name], number) for number in range(options.runs)]
-            before, after, seconds = map(mean, zip(*runs, strict=True))
-            each = ", ".join(f"{run[1]:.1f}" for run in runs)
-            print(
-                f"{name} on {corpus}: {before:.1f} alone, {after:.1f} bootstrapped ({each}), {seconds:.0f} s",
-                flush=True,
-            )
+        settings[name](options)
 
 
 if __name__ == "__main__":
