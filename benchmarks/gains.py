@@ -39,7 +39,9 @@ def bootstrapped(reviews, random_seed, seed=None, dev=None):
     model = run_directly(prepare(Plan.choose(random_seed=random_seed), reviews, seed, dev))
     outcome = model.provenance["bootstrap"]
     own = 100 * (outcome["comparison"]["second"] - outcome["comparison"]["first"])
-    print(f"  random seed {random_seed}: the run measured {own:+.1f}, and ships {outcome['ships']}", flush=True)
+    print(
+        f"  random seed {random_seed}: the run measured {own:+.1f}, and ships {outcome['ships']}", flush=True
+    )
     return model
 
 
@@ -62,7 +64,9 @@ def raw_reviews(file, words):
 def counts(model, gold):
     """For each review and side: correct, predicted and gold points."""
     tagged = model.tag([record["text"] for record in gold])
-    found = (point_counts(one["opinions"], other["opinions"]) for one, other in zip(gold, tagged, strict=True))
+    found = (
+        point_counts(one["opinions"], other["opinions"]) for one, other in zip(gold, tagged, strict=True)
+    )
     return np.array([[each[side] for side in SIDES.values()] for each in found])
 
 
@@ -77,7 +81,9 @@ def show_gain(title, before, after):
     draws = (rng.integers(size, size=size) for _ in range(2000))
     low, high = np.quantile([mean_f1(after, each) - mean_f1(before, each) for each in draws], [0.025, 0.975])
     first, second = mean_f1(before), mean_f1(after)
-    print(f"{title}: {first:.1f} to {second:.1f}, {second - first:+.1f} ({low:+.1f} to {high:+.1f})", flush=True)
+    print(
+        f"{title}: {first:.1f} to {second:.1f}, {second - first:+.1f} ({low:+.1f} to {high:+.1f})", flush=True
+    )
 
 
 def exports(options):

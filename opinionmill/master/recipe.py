@@ -11,7 +11,7 @@ from opinionmill.model.learner import TEACHER, family
 POOL_SENTENCES = 20_000  # a larger pool is sampled
 TEACHER_TOKENS = 200_000  # of a pool that the teacher reads
 FEWEST_UNLABELLED = 100  # sentences, for a run with no seed
-TEACHER_WEIGHT = 3.0  # of its vote where there is no seed; every other vote has 1
+TEACHER_WEIGHT = 5.0  # of its vote where there is no seed; every other vote has 1
 SUPPORT_TO_DROP, SUPPORT_TO_KEEP = 0.16, 0.24  # an opinion's mean confidence; between them is a close call
 SURE = 0.75  # a confidence that no rating overrules
 RATING_ODDS = 2.0  # by which a rating's vote multiplies or divides an opinion's odds

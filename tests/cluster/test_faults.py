@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks import faults
 from benchmarks.direct import run_directly
-from benchmarks.faults import disturbed_run, freeze_at_work, sample_intake
+from benchmarks.faults import disturbed_run, export_intake, freeze_at_work, sample_intake
 from benchmarks.rig import SAMPLE, Rig, can_mount, pid_of, postgres_folder, wait_until
 from benchmarks.tag_queue import disturbed_tagging
 from opinionmill import train
@@ -16,6 +16,7 @@ from opinionmill.cluster.supervisor import own_command
 from opinionmill.errors import OutageError, RunError
 from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.master.plan import Plan
+from opinionmill.model.model import load
 from opinionmill.runs.api import prepare
 from opinionmill.storage import jobs, runs
 
@@ -110,6 +111,24 @@ def test_two_runs_at_once_each_give_the_model_of_one_process(rig):
         assert model.provenance["bootstrap"]["rounds"][0]["new"] > 0
         assert model.fingerprint() == run_directly(each).fingerprint()
     assert (model.provenance["bootstrap"]["measured_on"], model.provenance["seed_texts"]) == ("folds", 260)
+
+
+@on_sqlite
+def test_the_default_recipe_gives_one_model_through_faults_and_ships_the_better(rig):
+    intake = export_intake(130)
+    model, met = disturbed_run(rig, intake, [(1, faults.kill_worker), (2, faults.deliver_twice)], 1)
+    told, direct = model.provenance["bootstrap"], run_directly(intake)
+    assert met[0] == "kill_worker"
+    assert (model.fingerprint(), told["comparison"]) == (
+        direct.fingerprint(),
+        direct.provenance["bootstrap"]["comparison"],
+    )
+    [counts], held_out = told["rounds"], told["held_out_sentences"]
+    assert (told["learners"], told["measured_on"]) == (["teacher", "compact"], "held-out sentences")
+    assert counts["agreed"] + counts["settled"] + counts["disputed"] == counts["new"] + held_out
+    assert min(counts["agreed"], counts["settled"], held_out, told["rated_sentences"]) > 20
+    gained = told["comparison"]["second"] > told["comparison"]["first"]
+    assert (model.fingerprint() != load().fingerprint()) == gained
 
 
 @on_sqlite
