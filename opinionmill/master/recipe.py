@@ -11,10 +11,11 @@ from opinionmill.model.learner import TEACHER, family
 POOL_SENTENCES = 20_000  # a larger pool is sampled
 TEACHER_TOKENS = 200_000  # of a pool that the teacher reads
 FEWEST_UNLABELLED = 100  # sentences, for a run with no seed
-TEACHER_WEIGHT = 5.0  # of its vote where there is no seed; every other vote has 1
+TEACHER_WEIGHT, SEEDED_TEACHER_WEIGHT = 5.0, 3.0  # of its vote, with no seed and with one; others have 1
 SUPPORT_TO_DROP, SUPPORT_TO_KEEP = 0.16, 0.24  # an opinion's mean confidence; between them is a close call
 SURE = 0.75  # a confidence that no rating overrules
 RATING_ODDS = 2.0  # by which a rating's vote multiplies or divides an opinion's odds
+RECALL_ODDS = 1.5  # by which the odds of spans and links are raised, in a run with a seed
 NO_OPINION_SHARE = 1 / 3  # at most this much of what a round stores, unless it stores every sentence
 MOST_ROUNDS = 6
 MOST_PAPER_ROUNDS = 200
@@ -95,8 +96,8 @@ def seed_share(plan: Plan, worker: int, fold: int = 0) -> list[int] | None:
 
 
 def worker_weights(plan: Plan) -> list[float]:
-    """With no seed the teacher knows far more than its student. A seed teaches both the same."""
-    return [TEACHER_WEIGHT if name == TEACHER and not plan.seed_size else 1.0 for name in plan.learners]
+    weight = SEEDED_TEACHER_WEIGHT if plan.seed_size else TEACHER_WEIGHT
+    return [weight if name == TEACHER else 1.0 for name in plan.learners]
 
 
 def has_one_round(plan: Plan) -> bool:

@@ -6,8 +6,9 @@ import numpy as np
 
 from opinionmill.formats.reviews.leanings import agreement_with
 from opinionmill.master import recipe
-from opinionmill.neural.heads.lattice import OPINION, SINGLE
+from opinionmill.neural.heads.lattice import BACKGROUND, OPINION, SINGLE
 from opinionmill.neural.training.soft_labels import SoftLabel
+from opinionmill.neural.training.targets import UNLINKED
 from opinionmill.text.record import Opinion
 from opinionmill.text.tagged import ABSENT, NEGATIVE, POSITIVE
 from opinionmill.text.tokens import tokenise
@@ -38,6 +39,15 @@ def averaged(labels: Sequence[SoftLabel], weights: Sequence[float]) -> SoftLabel
     )
 
 
+def with_more_recall(label: SoftLabel) -> SoftLabel:
+    """Raise the odds of every span and link. Workers that learned a small seed miss more than they invent."""
+    tags, links = np.array(label["tags"]), np.array(label["links"]).reshape(-1, UNLINKED + 1)
+    shares = links.sum(axis=1, keepdims=True)
+    tags[:, BACKGROUND] /= recipe.RECALL_ODDS
+    links[:, UNLINKED] /= recipe.RECALL_ODDS
+    return label | {"tags": _rounded(_normalised(tags)), "links": _rounded(shares * _normalised(links))}
+
+
 def with_rating(label: SoftLabel, text: str, rated: Sequence[Opinion], leaning: int) -> SoftLabel:
     """Move the odds of the `rated` opinions' words, and of their polarity, towards the rating's side."""
     if not rated:
@@ -55,7 +65,11 @@ def with_rating(label: SoftLabel, text: str, rated: Sequence[Opinion], leaning: 
         if span != ABSENT and both and voted_on[slice(*label["spans"][span][:2])].any():
             link[side] *= recipe.RATING_ODDS
             link[[POSITIVE, NEGATIVE]] *= both / (link[POSITIVE] + link[NEGATIVE])
-    return label | {"tags": _rounded(tags / tags.sum(axis=1, keepdims=True)), "links": _rounded(links)}
+    return label | {"tags": _rounded(_normalised(tags)), "links": _rounded(links)}
+
+
+def _normalised(rows: np.ndarray) -> np.ndarray:
+    return rows / rows.sum(axis=1, keepdims=True)
 
 
 def _rounded(probabilities: np.ndarray) -> list[list[float]]:

@@ -37,6 +37,7 @@ Reader = Callable[
 class Network(ABC):
     batch_tokens: ClassVar[int]  # when tagging
     schedule: ClassVar[Schedule]
+    dropout = 0.0  # of the front end, in training
     cut_off: ClassVar[float] = 0.4  # the least chance, before calibration, of an opinion that is written
 
     def __init__(
@@ -71,6 +72,8 @@ class Network(ABC):
         trusted, known = training_set.seed_sentences, examples.tokens.sentence_count
         style, scheme = style_and_scheme(examples, trusted)
         network = cls.start(scheme, style, rng, variant)
+        if training_set.soft_labels:  # they regularise, and with full dropout the network underfits them
+            network.dropout /= 2
         seed, shipped = examples.triplets[examples.triplets["sentence"] < trusted], variant is None
         rehearsed = align(rehearsal(style, scheme, seed) if shipped else [])
         schedule = cls.schedule.gentle() if shipped and style == POINTS and known == trusted else cls.schedule
