@@ -1,6 +1,7 @@
 """`suggest` against random choice: python -m benchmarks.suggest DATA_FOLDER [dev|test]
 
-Each pool is 700 of a corpus's training sentences, whose gold labels stand in for the person. The starter
+First, how many of the chosen sentences of labelled real reviews need correcting. Then, what they teach:
+each pool is 700 of a corpus's training sentences, whose gold labels stand in for the person. The starter
 chooses, and `compact` is trained on the choice. Every one of ASTE's sentences holds an opinion, which real
 reviews' do not: that favours random choice.
 """
@@ -9,13 +10,42 @@ import random
 import sys
 import warnings
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import mean, median, stdev
+
+import orjson
 
 import opinionmill
 from opinionmill.formats.labels.any_labels import read_labelled
+from opinionmill.model.points import point_counts
 from opinionmill.text.tokens import tokenise
 
 POOL, POOLS, BUDGETS = 700, 5, (100,)
+
+
+def misread_share(data: Path) -> None:
+    """A sentence is misread where a complaint or a praise is missed or invented."""
+    starter, gold = opinionmill.load(), {}
+    records = [orjson.loads(line) for line in (data / "real/dev.jsonl").read_bytes().splitlines()]
+    for record in records:
+        start = 0
+        for text in tokenise([record["text"]]).sentence_texts():
+            start = record["text"].index(text, start)
+            inside = (
+                each for each in record["opinions"] if 0 <= each["opinion"]["start"] - start < len(text)
+            )
+            gold[text] = [each | {"opinion": shifted(each["opinion"], start)} for each in inside]
+            start += len(text)
+    rows = [{"text": record["text"], "stars": record["fields"].get("stars")} for record in records]
+    for name, passages in (("all", starter.tag(list(gold))), ("suggest", opinionmill.suggest(rows, starter))):
+        counts = [point_counts(gold[each["text"]], each["opinions"])["points"] for each in passages]
+        words = median(len(each["text"].split()) for each in passages)
+        print(f"{name}: {mean(len(set(each)) > 1 for each in counts):.0%} misread, median {words} words")
+    chosen = opinionmill.suggest(data / "exports/playstore_banks.csv", starter)
+    print(f"On the bank export: median {median(len(each['text'].split()) for each in chosen)} words")
+
+
+def shifted(span: dict, start: int) -> dict:
+    return span | {"start": span["start"] - start, "end": span["end"] - start}
 
 
 def main(data: Path, split: str) -> None:
@@ -44,4 +74,5 @@ def main(data: Path, split: str) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
+    misread_share(Path(sys.argv[1]))
     main(Path(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else "test")
