@@ -51,4 +51,4 @@ def test_no_two_classes_share_a_name():
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.ClassDef):
                 files[node.name.lstrip("_")].append(str(file.relative_to(PACKAGE)))
-    assert {name: places for name, places in files.items() if len(places) > 1}.keys() <= {"Batch", "Phrase"}
+    assert {name: places for name, places in files.items() if len(places) > 1} == {}
