@@ -7,8 +7,9 @@ import warnings
 import click
 
 from opinionmill import __version__
-from opinionmill.cli import bootstrap, cluster, demo, discover, report, runs, suggest, tag
+from opinionmill.cli import discover, report, suggest, tag
 from opinionmill.cli.options import refuse_repeats
+from opinionmill.cli.runs import bootstrap, cluster, demo, manage
 from opinionmill.errors import OpinionmillError
 
 
@@ -41,7 +42,7 @@ def main() -> None:
 for command in (
     *(tag.tag, tag.train, tag.evaluate, suggest.suggest),
     *(demo.demo, bootstrap.bootstrap, bootstrap.resume),
-    *(runs.runs, runs.status, runs.pull, runs.cancel, runs.delete),
+    *(manage.runs, manage.status, manage.pull, manage.cancel, manage.delete),
     *(cluster.master, cluster.worker, cluster.flower),
     discover.discover,
     report.report,

@@ -12,7 +12,7 @@ import click
 
 from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
-from opinionmill.cli.tag_queue import tag_on_queue
+from opinionmill.cli.runs.tag_queue import tag_on_queue
 
 if TYPE_CHECKING:
     from opinionmill.model.score import Score

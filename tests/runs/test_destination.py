@@ -5,7 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.rig import SAMPLE
-from opinionmill.cli import bootstrap, main
+from opinionmill.cli import main
+from opinionmill.cli.runs import bootstrap
 from opinionmill.model.training import train
 from opinionmill.runs.destination import Destination
 from opinionmill.storage.run_folder import RunFolder

@@ -157,7 +157,7 @@ def write_records_of(client: "Client", run: "Run", output: Path | None, *, force
 
 
 def show_conclusion(client: "Client", found: "Status") -> None:
-    from opinionmill.cli.narration import conclusion
+    from opinionmill.cli.runs.narration import conclusion
     from opinionmill.runs.queued_tagging import stored_account
     from opinionmill.storage.runs import TAG
 
@@ -168,7 +168,7 @@ def show_conclusion(client: "Client", found: "Status") -> None:
 
 
 def _size_and_method(run: "Run") -> tuple[int, str]:
-    from opinionmill.cli.narration import method
+    from opinionmill.cli.runs.narration import method
     from opinionmill.master.plan import Plan
     from opinionmill.master.tagging_run import tagging_plan
     from opinionmill.model.learner import family
@@ -182,7 +182,7 @@ def _size_and_method(run: "Run") -> tuple[int, str]:
 
 
 def _show(client: "Client", found: "Status") -> None:
-    from opinionmill.cli.narration import activity, introduction, round_lines
+    from opinionmill.cli.runs.narration import activity, introduction, round_lines
     from opinionmill.storage.runs import DONE, READING, RUNNING
 
     run = found.run

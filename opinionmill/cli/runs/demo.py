@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from opinionmill.cli.bootstrap import flower_option, start_run
 from opinionmill.cli.options import force_option
-from opinionmill.cli.runs import say
+from opinionmill.cli.runs.bootstrap import flower_option, start_run
+from opinionmill.cli.runs.manage import say
 
-_SAMPLE = Path(__file__).parents[1] / "sample"
+_SAMPLE = Path(__file__).parents[2] / "sample"
 _MODEL = Path("demo.mill")
 _CAMERA_SENTENCES = (
     "The flip screen is gorgeous, but the autofocus is sluggish.",

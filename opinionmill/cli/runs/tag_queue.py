@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from opinionmill.cli.following import see_through
+from opinionmill.cli.runs.following import see_through
 
 if TYPE_CHECKING:
     from opinionmill.formats.reviews.sources import Reviews

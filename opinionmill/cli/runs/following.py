@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opinionmill.cli.runs import say, show_conclusion, write_records_of
+from opinionmill.cli.runs.manage import say, show_conclusion, write_records_of
 
 if TYPE_CHECKING:
     from opinionmill.runs.client import Client
@@ -18,7 +18,7 @@ def see_through(
     client: "Client", run: "Run", output: Path | None, *, processes: int | None, detach: bool, flower: bool
 ) -> Path:
     """`output` is the name that was typed, if any. Returns the name of the run's file."""
-    from opinionmill.cli.narration import commentary, introduction
+    from opinionmill.cli.runs.narration import commentary, introduction
     from opinionmill.errors import OpinionmillError
     from opinionmill.formats.tables.streams import STANDARD_INPUT
     from opinionmill.storage.runs import DONE, TAG

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import click
 
-from opinionmill.cli.runs import RUN, run_argument
+from opinionmill.cli.runs.manage import RUN, run_argument
 
 _check_option = click.option(
     "--check", is_flag=True, help="Only test that one is alive on this host, for health checks."

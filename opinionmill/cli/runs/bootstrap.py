@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from opinionmill.cli.following import see_through
 from opinionmill.cli.llm import labeller_for, llm_option
 from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
-from opinionmill.cli.runs import check_run_output, output_option, run_argument, say
+from opinionmill.cli.runs.following import see_through
+from opinionmill.cli.runs.manage import check_run_output, output_option, run_argument, say
 
 _PATH = click.Path(path_type=Path, allow_dash=True)
 _processes_option = click.option(
