@@ -52,7 +52,7 @@ def assign_problems(
         matcher = Matcher(general_verdicts(mentions), encoder)
         matcher.add(given)
         _discover(ProblemFinder(_sample(complaints, since), matcher, subjects, encoder), broad=not given)
-        rows, fits = _match_all(complaints, matcher, encoder)
+        rows, fits = _match_all(complaints, matcher)
     for complaint, row, fit in zip(complaints, rows.tolist(), fits.tolist(), strict=True):
         for mention in complaint.mentions:
             if row == GENERAL_ROW:
@@ -90,17 +90,14 @@ def _discover(finder: ProblemFinder, *, broad: bool) -> None:
             break
 
 
-def _match_all(
-    complaints: list[Complaint], matcher: Matcher, encoder: SpanEncoder
-) -> tuple[np.ndarray, np.ndarray]:
+def _match_all(complaints: list[Complaint], matcher: Matcher) -> tuple[np.ndarray, np.ndarray]:
     """Each complaint's row and fit. In a large file, a classifier that learns from the encoder does most."""
     rows, fits = np.full(len(complaints), NO_CLUSTER), np.zeros(len(complaints))
     is_request = np.array([complaint.is_request for complaint in complaints])
     encoded = np.zeros(len(complaints), bool)
 
     def encode(places: np.ndarray) -> None:
-        vectors = encoder.vectors([complaints[place].excerpt for place in places])
-        rows[places], fits[places] = matcher.match(vectors, is_request[places])
+        rows[places], fits[places] = matcher.match([complaints[place] for place in places])
         encoded[places] = True
 
     if len(complaints) <= SAMPLE + DOUBTFUL:

@@ -1,5 +1,9 @@
 """Clustering complaints' unit vectors. Nothing here is random."""
 
+from collections import Counter
+from collections.abc import Sequence
+from math import log, sqrt
+
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -13,6 +17,19 @@ CLOSE_FIT = 0.55  # with a lower one, it may help to found another problem
 PARAPHRASE = 0.5  # the mean cosine of pairs, from which two groups say the same thing
 _NEIGHBOURS = 15
 _REFINEMENTS = 5
+_WORDS = 400  # the commonest, that have a TF-IDF weight
+_WORDS_SHARE = 0.25  # of a cosine
+
+
+def with_words(vectors: np.ndarray, words: Sequence[Sequence[str]]) -> np.ndarray:
+    """Each vector, followed by the TF-IDF weights of its words."""
+    uses = Counter(word for some in words for word in sorted(set(some)))
+    columns = {word: place for place, (word, _) in enumerate(uses.most_common(_WORDS))}
+    weights = np.zeros((len(words), len(columns)), np.float32)
+    for row, some in enumerate(words):
+        for word in filter(columns.__contains__, some):
+            weights[row, columns[word]] += log(len(words) / uses[word])
+    return np.hstack([sqrt(1 - _WORDS_SHARE) * vectors, sqrt(_WORDS_SHARE) * unit(weights)])
 
 
 def broad_clusters(vectors: np.ndarray, count: int) -> np.ndarray:

@@ -4,10 +4,11 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from opinionmill.report.mentions import Mention
 from opinionmill.report.problems.encoder import Excerpt
-from opinionmill.report.problems.triage import without_asking
+from opinionmill.report.problems.triage import content_stems, without_asking
 from opinionmill.report.themes import REQUESTS
 
 _LONGEST_SENTENCE = 150  # characters; of a longer one, only the complaint's surroundings are read
@@ -15,13 +16,21 @@ _SURROUNDINGS = 40  # characters on either side
 _LONGEST_EXCERPT = 400
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Complaint:
     """Mentions with the same words in the same sentence."""
 
     excerpt: Excerpt
     is_request: bool
     mentions: list[Mention]
+
+    @cached_property
+    def stems(self) -> tuple[list[str], list[str]]:
+        """Those of its spans, and those of its sentence."""
+        text, spans = self.excerpt
+        return sorted(content_stems(" ".join(text[start:end] for start, end in spans))), sorted(
+            content_stems(text)
+        )
 
 
 def distinct_complaints(mentions: Iterable[Mention]) -> list[Complaint]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from math import ceil, sqrt
 
 import numpy as np
@@ -13,13 +13,14 @@ from opinionmill.report.problems.clustering import (
     PARAPHRASE,
     broad_clusters,
     tight_clusters,
+    with_words,
 )
 from opinionmill.report.problems.complaints import Complaint
 from opinionmill.report.problems.encoder import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.matching import Matcher
-from opinionmill.report.problems.naming import Namer, herded_examples, stems
+from opinionmill.report.problems.naming import Namer, herded_examples
 from opinionmill.report.problems.problem_list import Problem, ProblemKind
-from opinionmill.report.problems.triage import without_product, word_class
+from opinionmill.report.problems.triage import content_stems, without_product, word_class
 
 _BROAD_CLUSTERS = 26  # at most
 _BROAD_FROM = 100  # distinct complaints
@@ -65,8 +66,9 @@ class ProblemFinder:
         """Divide all the complaints, other than requests, into problems."""
         places = self._unplaced("problem")
         if len(places) >= _BROAD_FROM:
+            words = [list(chain(*self._sample[place].stems)) for place in places]
             count = min(_BROAD_CLUSTERS, ceil(sqrt(len(places))))
-            self._add("problem", places, broad_clusters(self._vectors[places], count))
+            self._add("problem", places, broad_clusters(with_words(self._vectors[places], words), count))
 
     def add_tight(self, kind: ProblemKind) -> bool:
         """Gather paraphrases among the complaints that fit nothing well. Returns whether there were any."""
@@ -74,7 +76,7 @@ class ProblemFinder:
         return self._add(kind, places, tight_clusters(self._vectors[places]))
 
     def _unplaced(self, kind: ProblemKind) -> np.ndarray:
-        rows, fits = self._matcher.match(self._vectors, self._is_request)
+        rows, fits = self._matcher.match(self._sample)
         weak = (rows == NO_CLUSTER) | (fits < CLOSE_FIT) & ~np.isin(rows, self._matcher.named_rows())
         return np.flatnonzero(weak & (self._is_request == (kind == "request")))
 
@@ -125,7 +127,9 @@ class ProblemFinder:
 
     def _cluster(self, places: np.ndarray, mean: np.ndarray, name: str) -> _NamedCluster:
         (vector,) = self._encoder.vectors([Excerpt(without_product(name, self._subjects))])
-        return _NamedCluster(places, mean, name, vector, stems(name, self._subjects) - word_class("failures"))
+        return _NamedCluster(
+            places, mean, name, vector, content_stems(name, self._subjects) - word_class("failures")
+        )
 
     def _mean(self, places: np.ndarray) -> np.ndarray:
         return np.average(self._vectors[places], axis=0, weights=self._weights[places])

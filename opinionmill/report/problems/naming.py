@@ -12,7 +12,7 @@ import numpy as np
 from opinionmill.report.problems.complaints import Complaint
 from opinionmill.report.problems.encoder import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.problem_list import ENOUGH_EXAMPLES
-from opinionmill.report.problems.triage import content_words, is_known, stem, word_class, words_of
+from opinionmill.report.problems.triage import content_stems, content_words, is_known, word_class, words_of
 
 _CANDIDATES = 20  # that are encoded on their own
 _EXAMPLES = 12
@@ -43,12 +43,12 @@ class Namer:
             for member in members
         ]
         names = [_tidy(mention.statement) for mention in mentions]
-        uses = Counter(word for name in names for word in stems(name, self._subjects))
+        uses = Counter(word for name in names for word in content_stems(name, self._subjects))
         commonest, repeats = max(uses.values(), default=1), Counter(names)
         merits: dict[str, float] = {}
         guesses: dict[str, float] = {}
         for name, mention, fit in zip(names, mentions, (vectors @ centroid).tolist(), strict=True):
-            if not (words := stems(name, self._subjects)) or len(name) > _LONGEST_NAME:
+            if not (words := content_stems(name, self._subjects)) or len(name) > _LONGEST_NAME:
                 continue
             is_delighted = (mention.review.rating or 0) >= (
                 mention.review.scale or inf
@@ -84,10 +84,6 @@ class Namer:
                 0.35 * sum(self._pairs[pair] < 2 for pair in pairwise(words)),
             )
         )
-
-
-def stems(text: str, subjects: set[str]) -> frozenset[str]:
-    return frozenset(map(stem, content_words(text, subjects)))
 
 
 def herded_examples(

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -56,10 +56,14 @@ def _is_about_product(mention: Mention) -> bool:
     return bool(mention.term) and mention.topic == OVERALL
 
 
-def content_words(text: str, subjects: set[str]) -> list[str]:
+def content_words(text: str, subjects: Collection[str]) -> list[str]:
     """The words that say what went wrong. `subjects` are the keys of the words for the product itself."""
     empty = word_class("function", "verdicts", "pleas")
     return [word for word in words_of(text) if word not in empty and not _names_product(word, subjects)]
+
+
+def content_stems(text: str, subjects: Collection[str] = ()) -> frozenset[str]:
+    return frozenset(map(stem, content_words(text, subjects)))
 
 
 def without_asking(request: str) -> str:
@@ -71,9 +75,14 @@ def without_product(text: str, subjects: set[str]) -> str:
     return " ".join(word for word in words_of(text) if not _names_product(word, subjects))
 
 
-def _names_product(word: str, subjects: set[str]) -> bool:
-    key = term_key(word.removesuffix("'s"))
+def _names_product(word: str, subjects: Collection[str]) -> bool:
+    key = _noun_key(word)
     return key in subjects or common_topics().name(key) == OVERALL
+
+
+@lru_cache(maxsize=1 << 16)
+def _noun_key(word: str) -> str:
+    return term_key(word.removesuffix("'s"))
 
 
 def triage(complaint: Mention, subjects: set[str]) -> str:
