@@ -34,7 +34,7 @@ def evidence(
     for review in reviews:
         said = labelled.get(review, [])
         listing = listings.setdefault(tuple(review.products.items()), len(listings))
-        row = [
+        row: list[Any] = [
             listing,
             review.date,
             review.rating,

@@ -78,6 +78,8 @@ class Namer:
                 bool(re.search(r"[^\w' -]|\d|' | '", name)),
                 words[-1] in word_class("dangling"),
                 words[0] in word_class("leading"),
+                any(one == "not" and other in word_class("leading") for one, other in pairwise(words)),
+                not word_class("subordinators").isdisjoint(words),
                 0.5 * sum(word in word_class("verdicts", "pronouns", "asides") for word in words),
                 0.5 * max(0, 3 - len(words)),
                 0.3 * max(0, len(words) - 6),
@@ -97,7 +99,8 @@ def herded_examples(
     vectors = encoder.vectors(list(map(Excerpt, texts)))
     fits = vectors @ centroid
     free = fits >= min(np.median(fits), np.sort(fits)[-_EXAMPLES:][0])
-    total, chosen = np.zeros_like(centroid), []
+    total = np.zeros_like(centroid)
+    chosen: list[str] = []
     while free.any() and len(chosen) < _EXAMPLES:
         best = int(np.where(free, unit(total + vectors) @ centroid, -2).argmax())
         total, free[best] = total + vectors[best], False

@@ -151,7 +151,7 @@ def _changes(incidence: Incidence, dated: np.ndarray, places: np.ndarray, gather
     for side in SIDES:
         said = incidence.said[side][dated]
         tests = compare_windows(search.windows, places, search.products, said)
-        for column in np.flatnonzero(said.sum(axis=0) >= FEW_MENTIONS):
+        for column in np.flatnonzero(said.sum(axis=0) >= FEW_MENTIONS).tolist():
             pairs.append(
                 search.step_and_peak(incidence.themes[column], side, said[:, [column]], tests.of(column))
             )
