@@ -92,6 +92,8 @@ def triage(complaint: Mention, subjects: set[str]) -> str:
     )
     if kind == "intent":
         return LEAVING
+    if re.search(_vocabulary()["idioms"], complaint.phrase):
+        return GENERAL
     words = content_words(
         complaint.phrase if _is_about_product(complaint) and complaint.phrase else complaint.statement,
         subjects,
