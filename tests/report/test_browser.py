@@ -231,6 +231,7 @@ def test_a_chart_point_a_change_and_a_cell_open_their_quotes(visit, shop):
     page = visit(shop, TOPICS, since="2024-07-01")
     for opener, count in (
         (page.locator(".large .negative circle").last, 36),
+        (page.locator(".multiples .note", has_text="Highest: Jul 2024").get_by_role("button"), 18),
         (page.locator(".matrix.negative").get_by_role("button", name="10%"), 36),
         (page.locator("#time").get_by_role("button", name="Complaints about strap rose"), 108),
         (

@@ -64,6 +64,12 @@ def charted_changes(by: Breakdown) -> list[Change]:
     return [one for one in notable_changes(by) if one.theme == ANYTHING or (one.theme, one.side) in drawn]
 
 
+def highest_period(periods: Sequence[Period], theme: str, side: str) -> Period | None:
+    """Of those with enough reviews."""
+    solid = (period for period in periods if not period.shares[side][theme].thin)
+    return max(solid, key=lambda period: period.shares[side][theme].rate, default=None)
+
+
 def axis_end(periods: Sequence[Period], theme: str, sides: Sequence[str]) -> float:
     """A round share above every period that has enough reviews."""
     solid = [period for period in periods if not period.shares[sides[0]][theme].small] or periods

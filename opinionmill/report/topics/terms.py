@@ -25,6 +25,7 @@ def base_words(term: str) -> tuple[str, ...]:
     return tuple(map(_base, re.findall(r"[^\W_]+", term))) or (term,)
 
 
+@lru_cache(maxsize=1 << 16)
 def term_key(term: str) -> str:
     """The same for "set-ups", "set up" and "setup"."""
     return "".join(base_words(term))
