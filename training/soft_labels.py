@@ -16,7 +16,7 @@ from opinionmill.text.tokens import tokenise
 from training import corpora
 from training.multitask import SCHEMES
 
-POOL_SENTENCES = 300_000
+POOL_SENTENCES = 156_000
 CHUNK_SENTENCES = 1000
 _LONGEST = 60  # tokens; longer sentences teach less for what they cost
 # A source's sentences are spread at random over this much of the pool's order, so small ones come first.

@@ -9,11 +9,13 @@ import numpy as np
 from opinionmill.neural.frontends.compact import Compact
 from opinionmill.neural.frontends.encoder import Encoder
 from opinionmill.neural.frontends.pretrained import Pretrained
+from opinionmill.neural.heads.lattice import OPINION, ROLE, SENTENCE, START, STOP
 from opinionmill.neural.heads.scores import head_shapes
 from opinionmill.neural.layers import random_weights
 from opinionmill.neural.training.schedule import shuffled_batches
 from opinionmill.neural.training.styles import POINTS, SHORT_SPANS
-from opinionmill.neural.training.targets import joined, labelled_targets
+from opinionmill.neural.training.targets import Targets, joined, labelled_targets
+from opinionmill.text.record import Passage
 from opinionmill.text.tagged import align
 from opinionmill.text.tokens import tokenise
 from training import corpora, soft_labels
@@ -43,13 +45,13 @@ STARTER = Hyperparameters(
         "vector_width": VECTOR_WIDTH,
         "subword_bits": 15,
         "word_width": 128,
-        "memory": 64,
+        "memory": 48,
         "width": 96,
         "pair_width": 64,
     },
     taught_sentences={POINTS: soft_labels.POOL_SENTENCES, SHORT_SPANS: 40_000},
-    passes={POINTS: 8, SHORT_SPANS: 5},
-    variations=8,
+    passes={POINTS: 10, SHORT_SPANS: 4},
+    variations=10,
     rate=3e-3,
     dropout=0.1,
     batch_tokens=1500,
@@ -57,8 +59,8 @@ STARTER = Hyperparameters(
 ENCODER = Hyperparameters(
     Encoder,
     {"word_width": 192, "memory": 128, "width": 192, "pair_width": 64},
-    taught_sentences={POINTS: 30_000, SHORT_SPANS: 30_000},
-    passes={POINTS: 4, SHORT_SPANS: 3},
+    taught_sentences={POINTS: 25_000, SHORT_SPANS: 10_000},
+    passes={POINTS: 3, SHORT_SPANS: 3},
     variations=0,
     rate=2e-3,
     dropout=0.2,
@@ -103,7 +105,9 @@ def _task(
 ) -> Task:
     texts, taught = soft_labels.labelled(labels, style, settings.taught_sentences[style])
     written = corpora.written(style)
-    sets = [align(corpora.labelled(data, style))]
+    adopted = _complete_as_points(corpora.written(SHORT_SPANS), texts, taught) if style == POINTS else []
+    written += adopted
+    sets = [align(corpora.labelled(data, style) + adopted)]
     sets += [
         align(varied(written, random.Random(number), _SWAPPED[style]))
         for number in range(settings.variations)
@@ -118,3 +122,24 @@ def _task(
     ]
     batches = shuffled_batches(passes, np.diff(tokens.sentence_starts), settings.batch_tokens, rng)
     return Task(student, tokens, joined(parts), batches)
+
+
+def _complete_as_points(passages: list[Passage], texts: list[str], taught: Targets) -> list[Passage]:
+    """Those texts with short spans in which the teacher suspects no point that their labels leave out.
+
+    Their labels know the polarity of hard constructions better than the teacher does.
+    """
+    examples, numbers = align(passages), {text: number for number, text in enumerate(texts)}
+    tokens = examples.tokens
+    marked = np.zeros(len(tokens.ids), bool)
+    for start, end in examples.triplets[["opinion_start", "opinion_end"]].tolist():
+        marked[start:end] = True
+    places = np.array([numbers.get(text, -1) for text in tokens.sentence_texts()])
+    complete = places >= 0
+    sentences, read = np.flatnonzero(complete), taught.take(places[complete])
+    for span in read.spans[read.spans[:, ROLE] == OPINION]:
+        sentence = sentences[span[SENTENCE]]
+        shift = tokens.sentence_starts[sentence] - read.bounds[span[SENTENCE]]
+        complete[sentence] &= marked[span[START] + shift : span[STOP] + shift].any()
+    incomplete = set(tokens.text_of_sentences()[~complete].tolist())
+    return [passage for number, passage in enumerate(passages) if number not in incomplete]

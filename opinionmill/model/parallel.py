@@ -11,7 +11,7 @@ from opinionmill.system.processes import map_here, map_in_processes, plan_proces
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_LEAST_BATCHES = 8  # fewer are done before processes have started
+_LEAST_BATCHES = 4  # fewer are done before processes have started
 
 
 def map_with_model(

@@ -64,8 +64,15 @@ def linear(
 
 def relu(inputs: np.ndarray) -> tuple[np.ndarray, Backward]:
     """Overwrites its input."""
-    outputs = np.maximum(inputs, 0, out=inputs)
-    return outputs, lambda gradient: gradient * (outputs > 0)
+    _clear_negatives(inputs.reshape(-1).view(np.int32))
+    return inputs, lambda gradient: gradient * (inputs > 0)
+
+
+@compiled
+def _clear_negatives(bits: np.ndarray) -> None:
+    """A negative float's bits are a negative integer, and the maximum of integers vectorises."""
+    for place in range(len(bits)):
+        bits[place] = max(bits[place], np.int32(0))
 
 
 def dropout(inputs: np.ndarray, rate: float, rng: np.random.Generator | None) -> tuple[np.ndarray, Backward]:
@@ -95,8 +102,9 @@ def summed_rows(
 def _gather_rows(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
     sums = np.zeros((len(rows), table.shape[1]), table.dtype)
     for line in range(len(rows)):
-        for row in rows[line]:
-            if row >= 0:
+        for place in range(rows.shape[1]):
+            if rows[line, place] >= 0:
+                row = np.uint64(rows[line, place])
                 for column in range(table.shape[1]):
                     sums[line, column] += table[row, column]
     return sums

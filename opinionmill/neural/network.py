@@ -38,7 +38,7 @@ class Network(ABC):
     batch_tokens: ClassVar[int]  # when tagging
     schedule: ClassVar[Schedule]
     dropout = 0.0  # of the front end, in training
-    cut_off: ClassVar[float] = 0.4  # the least chance, before calibration, of an opinion that is written
+    cut_off: ClassVar[float] = 0.33  # the least chance, before calibration, of an opinion that is written
 
     def __init__(
         self,

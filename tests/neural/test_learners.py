@@ -67,9 +67,10 @@ def test_the_starter_reads_plain_sentences(starter, text, expected):
     [
         ("I never received my voucher.", "negative", "event"),
         ("They charged me twice.", "negative", "event"),
+        ("They stole my deposit.", "negative", "event"),
         ("Please add a dark mode.", "negative", "request"),
         ("I will never buy from shoemart.ca again.", "negative", "intent"),
-        ("We will surely be returning.", "positive", "intent"),
+        ("We will definitely be back.", "positive", "intent"),
         ("Your shop sucks!", "negative", "verdict"),
     ],
 )

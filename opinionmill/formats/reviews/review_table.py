@@ -26,7 +26,7 @@ from opinionmill.formats.tables.nested_json import is_tagged
 from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 2000, 500_000  # from which the columns are chosen
-_BATCH_ROWS, _BATCH_CELLS, _BATCH_CHARACTERS = 4000, 400_000, 400_000
+_BATCH_ROWS, _BATCH_CELLS, _BATCH_CHARACTERS = 8000, 400_000, 1_000_000
 _LISTED = 5  # cells that a warning spells out
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from opinionmill.neural.kernels.activations import tanh
 from opinionmill.neural.kernels.int16_matmul import TILE_COLUMNS, multiply
+from opinionmill.neural.kernels.simd import prefetch
 from opinionmill.neural.layers import (
     Backward,
     Shapes,
@@ -21,6 +22,7 @@ from opinionmill.system.compiled import compiled, inlined
 
 _WAYS = ("rightward.matrix", "leftward.matrix")
 _GROUP = 8
+_CACHE_LINE = 16  # floats
 _ONE, _HALF = np.float32(1), np.float32(0.5)
 
 
@@ -127,6 +129,10 @@ def _run(
         for step in range(bounds[first + 1] - bounds[first]):
             while bounds[first + count] - bounds[first + count - 1] <= step:
                 count -= 1
+            for line in range(count):  # these rows arrive while the states are multiplied
+                ahead = rows[_token(bounds, first + line, step, way)]
+                for column in range(3 * way * size, 3 * (way + 1) * size, _CACHE_LINE):
+                    prefetch(table, ahead * table.shape[1] + column)
             if step:
                 multiply(state[:count], tiles, unit_size, no_bias, carried)
             for line in range(count):

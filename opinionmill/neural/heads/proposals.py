@@ -6,10 +6,20 @@ stands for them all, and takes their summed chance.
 
 import numpy as np
 
-from opinionmill.neural.heads.lattice import BEGIN, END, MIDDLE, ROLE, SENTENCE, SINGLE, START, STOP
+from opinionmill.neural.heads.lattice import (
+    BACKGROUND,
+    BEGIN,
+    END,
+    MIDDLE,
+    ROLE,
+    SENTENCE,
+    SINGLE,
+    START,
+    STOP,
+)
 from opinionmill.system.compiled import compiled, inlined
 
-_NEGLIGIBLE = 0.004  # the chance of an exact span that is not counted
+_NEGLIGIBLE = 0.006  # the chance of an exact span that is not counted
 _LEAST_PROPOSED = 0.12  # doubtful spans are offered to the pairing head; their triplets are judged later
 
 
@@ -57,11 +67,13 @@ def propose_spans(tags: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.
     return spans[:count].copy(), chances[:count].copy()
 
 
-@compiled
+@inlined
 def _exact_spans(tags: np.ndarray, first: int, stop: int, spans: np.ndarray, shares: np.ndarray) -> int:
     """List each span of one sentence with the probability of exactly it. Returns how many there are."""
     count = 0
     for start in range(first, stop):
+        if tags[start, BACKGROUND] >= 1 - _NEGLIGIBLE:
+            continue
         for role in range(2):
             base, at = 4 * role, start
             ending, running = tags[start, base + SINGLE], tags[start, base + BEGIN]

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from llvmlite import ir
+from numba import types
 from numba.core import cgutils
+from numba.extending import intrinsic
 
 _INDEX, _WORD = ir.IntType(64), ir.IntType(32)
 # The x86 instruction behind `dot_bytes`: the feature that it needs, its name, and the bytes that it takes.
@@ -37,10 +39,10 @@ class Vectors:
         return self._builder.add(self._builder.mul(row, length), column)
 
     def load(self, array: Any, kind: Any, place: Any) -> Any:
-        return self._builder.load(self._address(array, kind, place), align=4)
+        return self._builder.load(self.address(array, kind, place), align=4)
 
     def store(self, vector: Any, array: Any, place: Any) -> None:
-        self._builder.store(vector, self._address(array, vector.type, place), align=4)
+        self._builder.store(vector, self.address(array, vector.type, place), align=4)
 
     def broadcast(self, array: Any, kind: Any, place: Any) -> Any:
         """One word of an array in every word of a vector."""
@@ -82,6 +84,21 @@ class Vectors:
         chosen = list(numbers)
         return self._builder.shuffle_vector(first, second or first, ir.VectorType(_WORD, len(chosen))(chosen))
 
-    def _address(self, array: Any, kind: Any, place: Any) -> Any:
+    def address(self, array: Any, kind: Any, place: Any) -> Any:
         start = self._builder.bitcast(array.data, _WORD.as_pointer())
         return self._builder.bitcast(self._builder.gep(start, [place]), kind.as_pointer())
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, place: Any) -> tuple:
+    """Start loading a contiguous array's memory at `place`, which is counted in 32-bit words."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        simd = Vectors(context, builder, 1)
+        [data] = simd.arrays([array], arguments)
+        address = simd.address(data, ir.IntType(8), arguments[1])
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _WORD, _WORD, _WORD])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _WORD(0), _WORD(3), _WORD(1)])  # to read, kept near, as data
+
+    return types.void(array, types.int64), generate
