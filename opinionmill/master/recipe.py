@@ -20,8 +20,9 @@ NO_OPINION_SHARE = 1 / 3  # at most this much of what a round stores, unless it 
 MOST_ROUNDS = 6
 MOST_PAPER_ROUNDS = 200
 LEAST_RISE = 0.003  # in the workers' dev F1, for another round to be worth its time
-FOLDS = 4
-FEWEST_FOR_FOLDS = 80  # sentences of the seed
+SEED_PARTS = 3
+FEWEST_FOR_FOLDS = 90  # sentences of the seed
+ENOUGH_FOR_ONE_FOLD = 1500
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 1000  # sentences of the pool
 LLM_DEV_SHARE = 1 / 3
 
@@ -58,20 +59,10 @@ def pool_caps(plan: Plan) -> tuple[int | None, int | None]:
 
 
 def fold_count(plan: Plan, seed_sentences: int) -> int:
-    measured_otherwise = plan.paper or plan.dev_size or not plan.labelled
-    return 0 if measured_otherwise or seed_sentences < FEWEST_FOR_FOLDS else FOLDS
-
-
-def voting_folds(plan: Plan) -> range:
-    """The folds that have workers. Fold 0, the whole seed, has them only where there is no other."""
-    return range(1, plan.folds + 1) if plan.folds else range(1)
-
-
-def shards_of(plan: Plan, fold: int) -> range:
-    """The shards whose discoveries a fold's final model learns: those that its own workers read."""
-    if not fold:
-        return range(plan.shards)
-    return range((fold - 1) * plan.shards // plan.folds, fold * plan.shards // plan.folds)
+    """How many of the seed's parts are scored in turn."""
+    if plan.paper or plan.dev_size or not plan.labelled or seed_sentences < FEWEST_FOR_FOLDS:
+        return 0
+    return 1 if seed_sentences >= ENOUGH_FOR_ONE_FOLD else SEED_PARTS
 
 
 def held_out_sentences(plan: Plan) -> int:

@@ -2,8 +2,8 @@
 
 start → rounds of (train → tag → intersect) → final → compare → done
 
-With no seed there is nothing to train in the round. Folds are cross-fitted: each has workers that never see
-its texts, and read their own part of the pool. Fold 0's final model learns the whole seed and every part.
+With no seed there is nothing to train in the round. Each fold of the seed has workers and final models of its
+own, which never see its texts. Fold 0 is the run itself, with the whole seed.
 """
 
 from collections.abc import Sequence
@@ -66,8 +66,8 @@ def next_step(run: Run, history: Sequence[Round], results: Sequence[Any]) -> Ste
 
 def _train(plan: Plan, number: int) -> Step:
     orders = []
-    for worker, learner in enumerate(plan.learners, 1):
-        for fold in recipe.voting_folds(plan):
+    for fold in range(1 + plan.folds):
+        for worker, learner in enumerate(plan.learners, 1):
             spec = _training(plan, learner, _voter(number, worker), fold, until_round=number - 1) | {
                 "random_seed": recipe.worker_random_seed(plan, worker),
                 "seed_share": recipe.seed_share(plan, worker, fold),
@@ -81,18 +81,23 @@ def _train(plan: Plan, number: int) -> Step:
 
 def _tag(plan: Plan, number: int) -> Step:
     voters = [_voter(number, worker) for worker in range(1, len(plan.learners) + 1)]
-    orders = []
-    for fold in recipe.voting_folds(plan):
-        spec = {
-            "learners": plan.learners,
-            "models": [of_fold(fold, voter) for voter in voters] if plan.seed_size else [],  # or the shipped
-            "quorum": recipe.votes_that_close(plan),
-            "strict": plan.paper,
-            "probabilities": recipe.learns_probabilities(plan),
-        }
-        for shard in recipe.shards_of(plan, fold):
-            name = f"round {number} · tag shard {shard + 1} of {plan.shards}"
-            orders.append(Order("tag", name, SHARED_QUEUE, spec | {"shard": shard}))
+    trained = [[of_fold(fold, voter) for voter in voters] for fold in range(1 + plan.folds)]
+    spec = {
+        "learners": plan.learners,
+        "models": trained if plan.seed_size else None,  # None: the learners' shipped models
+        "quorum": recipe.votes_that_close(plan),
+        "strict": plan.paper,
+        "probabilities": recipe.learns_probabilities(plan),
+    }
+    orders = [
+        Order(
+            "tag",
+            f"round {number} · tag shard {shard + 1} of {plan.shards}",
+            SHARED_QUEUE,
+            spec | {"shard": shard},
+        )
+        for shard in range(plan.shards)
+    ]
     return Step("tag", number, orders)
 
 
@@ -127,8 +132,7 @@ def _training(plan: Plan, learner: str, model: str, fold: int, until_round: int)
     return {
         "learners": [learner],
         "model": of_fold(fold, model),
-        "seed": of_fold(fold, "seed"),
-        "shards": [*recipe.shards_of(plan, fold)] if fold else None,  # whose discoveries it learns
+        "fold": fold,
         "random_seed": plan.random_seed,
         "seed_share": None,
         "until_round": until_round,

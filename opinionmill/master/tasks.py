@@ -20,12 +20,13 @@ from opinionmill.workers.ballots import stored_ballots
 def intersect(assignment: Assignment) -> Outcome:
     run, read = assignment.run, assignment.database.read
     plan = Plan.stored(run.plan)
-    tally = Tally(plan)
-    for shard in range(plan.shards):
-        assignment.progress(shard, plan.shards)
-        ballots = stored_ballots(read(contents.get_ballots, run.id, run.round, shard))
-        tally.add(shard, read(contents.get_shard, run.id, shard), ballots, assignment.known_hashes(shard))
-    admitted = recipe.admit(plan, tally.candidates)
+    whole, *folds = tallies = [Tally(plan) for _ in range(1 + plan.folds)]
+    for number in range(plan.shards):
+        assignment.progress(number, plan.shards)
+        shard, known = read(contents.get_shard, run.id, number), assignment.known_hashes(number)
+        for tally, rows in zip(tallies, read(contents.get_ballots, run.id, run.round, number), strict=True):
+            tally.add(number, shard, stored_ballots(rows), known)
+    admitted = recipe.admit(plan, whole.candidates)
     found = [
         contents.Discovery(each.shard, each.hash, run.round, worker, each.record)
         for each, worker in zip(admitted, recipe.deal(plan, run.round, len(admitted)), strict=True)
@@ -33,9 +34,9 @@ def intersect(assignment: Assignment) -> Outcome:
     known_phrases, seed = read(contents.get_vocabulary, run.id), read(contents.get_passages, run.id, "seed")
     phrases = vocabulary.extended(known_phrases, (orjson.loads(each.record) for each in found), seed)
     figures = {
-        "agreed": tally.agreed,
-        "settled": tally.settled,
-        "disputed": tally.disputed,
+        "agreed": whole.agreed,
+        "settled": whole.settled,
+        "disputed": whole.disputed,
         "new": len(found),
     }
     figures |= {f"new_{role}s": len(phrases[role]) - len(known_phrases.get(role, ())) for role in phrases}
@@ -43,12 +44,15 @@ def intersect(assignment: Assignment) -> Outcome:
     def save(connection: sa.Connection) -> None:
         contents.add_discoveries(connection, run.id, found)
         contents.put_vocabulary(connection, run.id, phrases)
-        contents.put_passages(connection, run.id, "disputed", tally.disagreements)
-        contents.put_passages(connection, run.id, "reference", tally.reference)
+        contents.put_passages(connection, run.id, "disputed", whole.disagreements)
+        contents.put_passages(connection, run.id, "reference", whole.reference)
+        for fold, tally in enumerate(folds, 1):
+            records = [orjson.loads(each.record) for each in recipe.admit(plan, tally.candidates)]
+            contents.put_passages(connection, run.id, contents.of_fold(fold, "discoveries"), records)
         contents.drop_ballots(connection, run.id)
         runs.update_round(connection, run.id, run.round, ended=time.time(), **figures)
 
-    return Outcome(f"{tally.agreed:,} agreed, {tally.settled:,} settled, {len(found):,} new", save=save)
+    return Outcome(f"{whole.agreed:,} agreed, {whole.settled:,} settled, {len(found):,} new", save=save)
 
 
 def compare(assignment: Assignment) -> Outcome:

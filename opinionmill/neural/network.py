@@ -76,7 +76,7 @@ class Network(ABC):
             network.dropout /= 2
         seed, shipped = examples.triplets[examples.triplets["sentence"] < trusted], variant is None
         rehearsed = align(rehearsal(style, scheme, seed) if shipped else [])
-        schedule = cls.schedule.gentle() if shipped and style == POINTS and known == trusted else cls.schedule
+        schedule = cls.schedule.gentle() if shipped and style == POINTS else cls.schedule
         tokens = tokenise([*examples.tokens.texts, *rehearsed.tokens.texts])
         targets = joined([training_targets(training_set, scheme), labelled_targets(rehearsed, scheme)])
         groups = np.split(np.arange(tokens.sentence_count), [trusted, known])

@@ -76,7 +76,7 @@ def store(connection: sa.Connection, token: UUID, intake: Intake) -> int:
 def _with_folds(plan: Plan, seed: list[Passage]) -> tuple[Plan, list[Fold]]:
     """Cut the seed into folds, unless a model of one would have nothing to learn. Copies stay together."""
     hashes, sentences = _text_hashes(seed)
-    parts = np.unique(random_ranks(hashes, plan.random_seed), return_inverse=True)[1] % recipe.FOLDS
+    parts = np.unique(random_ranks(hashes, plan.random_seed), return_inverse=True)[1] % recipe.SEED_PARTS
     folds = [
         Fold(list(compress(seed, parts != part)), list(compress(seed, parts == part)))
         for part in range(recipe.fold_count(plan, sentences))

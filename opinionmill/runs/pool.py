@@ -9,7 +9,6 @@ import numpy as np
 
 from opinionmill.errors import InputError
 from opinionmill.formats.reviews.leanings import RatedText
-from opinionmill.master.recipe import FOLDS
 from opinionmill.storage.contents import Shard
 from opinionmill.text.tokens import Tokens, tokenise
 
@@ -31,9 +30,7 @@ class Pool:
 
     @property
     def shard_starts(self) -> range:
-        count, (smallest, largest) = len(self.texts), _SHARD_SIZES
-        smallest = min(smallest, -(-count // FOLDS))  # each fold reads shards of its own
-        return range(0, count, int(np.clip(-(-count // _SHARDS), smallest, largest)))
+        return range(0, len(self.texts), int(np.clip(-(-len(self.texts) // _SHARDS), *_SHARD_SIZES)))
 
     def shards(self) -> Iterator[Shard]:
         for start in self.shard_starts:

@@ -89,20 +89,14 @@ def add_discoveries(connection: sa.Connection, run_id: int, found: Iterable[Disc
 
 
 def get_discoveries(
-    connection: sa.Connection,
-    run_id: int,
-    until: int,
-    worker: int | None = None,
-    of_shards: list[int] | None = None,
+    connection: sa.Connection, run_id: int, until: int, worker: int | None = None
 ) -> list[Passage]:
-    """Those of rounds 1 to `until`, all or only one worker's or some shards', always in one order."""
+    """Those of rounds 1 to `until`, or the part of them dealt to one worker, always in one order."""
     query = sa.select(discoveries.c.record).where(
         discoveries.c.run_id == run_id, discoveries.c.round <= until
     )
     if worker is not None:
         query = query.where(discoveries.c.worker == worker)
-    if of_shards is not None:
-        query = query.where(discoveries.c.shard.in_(of_shards))
     records = connection.scalars(query.order_by(discoveries.c.shard, discoveries.c.hash)).all()
     with decoding("a stored sentence"):
         return [orjson.loads(record) for record in records]

@@ -12,21 +12,18 @@ from opinionmill.model.score import headline, score
 from opinionmill.model.training import fit
 from opinionmill.neural.frontends.teacher import Teacher
 from opinionmill.storage import contents
+from opinionmill.text.record import Passage
 from opinionmill.workers.ballots import cast, storable
 
 _EXAMPLES = 400  # sentences of the pool, among which the closing summary finds its changes
-_voters: dict[tuple[UUID | str, ...], list[Model]] = {}  # the last that tagged in this process
+# For each fold, the models of the round that this process last tagged for.
+_voters: dict[tuple[UUID, int], list[list[Model]]] = {}
 
 
 def train(assignment: Assignment) -> Outcome:
     spec, run_id, read = assignment.job.spec, assignment.run.id, assignment.database.read
     _voters.clear()
-    seed = read(contents.get_passages, run_id, spec["seed"])
-    if spec["seed_share"] is not None:
-        seed = [seed[place] for place in spec["seed_share"]]
-    discoveries = read(
-        contents.get_discoveries, run_id, spec["until_round"], spec["dealt_to"], spec["shards"]
-    )
+    seed, discoveries = _training_texts(assignment)
     if seed or discoveries:
         model = fit(
             seed,
@@ -58,22 +55,49 @@ def train(assignment: Assignment) -> Outcome:
 
 def tag(assignment: Assignment) -> Outcome:
     spec, run, read = assignment.job.spec, assignment.run, assignment.database.read
-    if (key := (run.token, *spec["models"])) not in _voters:
+    if (run.token, run.round) not in _voters:
         _voters.clear()
-        _voters[key] = [
-            Model.from_bytes(read(contents.get_model, run.id, name), f"The stored model {name}")
-            for name in spec["models"]
-        ] or list(map(_shipped, spec["learners"]))
+        _voters[run.token, run.round] = _load_voters(assignment)
     shard = read(contents.get_shard, run.id, spec["shard"])
     # The paper tags stored sentences again, and its master finds them by hash.
     known = set() if spec["strict"] else assignment.known_hashes(spec["shard"])
     sentences = {place: text for place, text in enumerate(shard.texts) if shard.hashes[place] not in known}
-    rules = spec["quorum"], spec["strict"], spec["probabilities"]
-    ballots = storable(cast(_voters[key], sentences, *rules, progress=assignment.progress))
+    ballots = [
+        storable(
+            cast(
+                models, sentences, spec["quorum"], spec["strict"], spec["probabilities"], assignment.progress
+            )
+        )
+        for models in _voters[run.token, run.round]
+    ]
     return Outcome(
         f"tagged {len(sentences):,} sentences",
         save=lambda connection: contents.put_ballots(connection, run.id, run.round, spec["shard"], ballots),
     )
+
+
+def _training_texts(assignment: Assignment) -> tuple[list[Passage], list[Passage]]:
+    """The job's seed and discoveries."""
+    spec, run_id, read = assignment.job.spec, assignment.run.id, assignment.database.read
+    seed = read(contents.get_passages, run_id, contents.of_fold(spec["fold"], "seed"))
+    if spec["seed_share"] is not None:
+        seed = [seed[place] for place in spec["seed_share"]]
+    if spec["fold"] and spec["until_round"]:
+        return seed, read(contents.get_passages, run_id, contents.of_fold(spec["fold"], "discoveries"))
+    return seed, read(contents.get_discoveries, run_id, spec["until_round"], spec["dealt_to"])
+
+
+def _load_voters(assignment: Assignment) -> list[list[Model]]:
+    spec, run_id, read = assignment.job.spec, assignment.run.id, assignment.database.read
+    if spec["models"] is None:
+        return [[_shipped(learner) for learner in spec["learners"]]]
+    return [
+        [
+            Model.from_bytes(read(contents.get_model, run_id, name), f"The stored model {name}")
+            for name in names
+        ]
+        for names in spec["models"]
+    ]
 
 
 def _shipped(learner: str) -> Model:

@@ -89,19 +89,14 @@ def test_the_better_model_ships_whatever_it_was_measured_on(sizes, baseline, gai
     assert bool(outcome["changes"]) == (gain > 0)
 
 
-def test_a_fold_is_scored_by_models_that_learned_nothing_from_its_texts():
-    train, tag, _, final, *_ = play(planned(sizes={"fold_seed_sizes": [8, 8, 8, 9], "shards": 6}), [9])[0]
-    seed_of = {order.spec["model"]: order.spec["seed"] for order in train.orders}
-    teachers = {order.spec["shard"]: {seed_of[name] for name in order.spec["models"]} for order in tag.orders}
-    assert [order.spec["shard"] for order in tag.orders] == list(range(6))
-    scored = [order.spec for order in final.orders if order.spec["test"]]
-    assert Counter(spec["test"] for spec in scored) == {f"fold-{fold}-test": 2 for fold in range(1, 5)}
-    for spec in scored:
-        seeds = {spec["seed"]}.union(*(teachers[shard] for shard in spec["shards"]))
-        assert seeds == {spec["test"].replace("test", "seed")}
-    assert [(order.spec["seed"], order.spec["shards"]) for order in final.orders if order.spec["keep"]] == [
-        ("seed", None)
-    ] * 2
+def test_each_fold_has_its_own_workers_and_final_models():
+    train, tag, _, final, *_ = play(planned(sizes={"fold_seed_sizes": [7, 7, 8]}), [9])[0]
+    fold_of = {order.spec["model"]: order.spec["fold"] for order in train.orders}
+    assert [[fold_of[name] for name in names] for names in tag.orders[0].spec["models"]] == [
+        [fold, fold] for fold in range(4)
+    ]
+    scored = Counter((order.spec["fold"], order.spec["test"]) for order in final.orders)
+    assert scored == {(0, None): 2, (1, "fold-1-test"): 2, (2, "fold-2-test"): 2, (3, "fold-3-test"): 2}
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ class Schedule:
     rehearsal_ratio: float = 1.0  # rehearsed sentences for each of the seed's
 
     def gentle(self) -> Self:
-        """For a seed in the style that the network knows best, from which it has less to learn."""
+        """For labels in the style that the network knows best, from which it has less to learn."""
         return replace(self, rate=self.rate / 4, seed_passes=-(-self.seed_passes // 3), rehearsal_ratio=2)
 
     def batches(
