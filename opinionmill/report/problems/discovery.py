@@ -22,14 +22,14 @@ from opinionmill.report.problems.naming import Namer, herded_examples
 from opinionmill.report.problems.problem_list import Problem, ProblemKind
 from opinionmill.report.problems.triage import content_stems, without_product, word_class
 
-_BROAD_CLUSTERS = 26  # at most
+_BROAD_CLUSTERS = 20  # at most
 _BROAD_FROM = 100  # distinct complaints
 _LEAST_REVIEWS = 3
 _LEAST_SHARE = 0.003  # of the sample's complaints
-_LEAST_COHESION = 0.38  # the mean cosine of two members
+_LEAST_COHESION = 0.33  # the mean cosine of two members
 # Cosines:
 _DISTINCT = 0.7  # of a centroid to a listed problem or to general verdicts, below which it is something new
-_TWIN = 0.74  # of two centroids and of their names, on average, from which they are one problem
+_TWIN = 0.69  # of two centroids and of their names, on average, from which they are one problem
 
 
 @dataclass(frozen=True, slots=True)
