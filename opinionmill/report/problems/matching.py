@@ -16,6 +16,7 @@ _LEAST_GENERAL_FIT = 0.6
 _KEYWORD_SHARE = 0.25  # of a row's wordings, that have the word
 _KEYWORD_WEIGHT = 0.1
 _MOST_KEYWORDS = 1.5
+_DESCRIBED_MARGIN = 0.05  # a description brings all complaints nearer, so its row asks for more
 
 
 class Matcher:
@@ -53,6 +54,7 @@ class Matcher:
         is_found = np.array([problem.found for problem in self.problems], bool)
         is_named = np.isin(range(len(self.problems)), self.named_rows())
         scores = vectors @ unit(self.means).T + _KEYWORD_WEIGHT * self._keywords(complaints)
+        scores -= _DESCRIBED_MARGIN * is_named * [len(problem.wordings) > 1 for problem in self.problems]
         scores[~np.where(is_request[:, None], is_named | (scores >= CLOSE_FIT), for_all)] = -1
         rows, fits = _best(scores)
         own_rows, own_fits = _best(np.where(is_found, -1, scores))

@@ -110,7 +110,8 @@ function showQuotes(query) {
   byId("sides").replaceChildren(...sides.map(([side, label]) => toggle(
     side, side === query.side, { side, [wording]: "" },
     label, element("small", "", ` ${number(select({ ...anyWords, side }).length)} of ${number(total)}`))));
-  const phrases = tally(picked, wording).filter(([words], place) => place < LISTED_PHRASES || words === query[wording]);
+  const least = kind === "topic" ? 1 : 2; // a whole statement that is made once is only its quote again
+  const phrases = tally(picked, wording).filter(([words, count], place) => (place < LISTED_PHRASES && count >= least) || words === query[wording]);
   byId("phrases").replaceChildren(...phrases.map(([words, count]) => toggle(
     "", words === query[wording], { [wording]: words === query[wording] ? "" : words },
     words, element("small", "", ` ${number(count)}`))));
