@@ -16,12 +16,20 @@ class ChangedReading(TypedDict):
     after: list[Opinion]
 
 
-def clearest_changes(before: Sequence[Passage], after: Sequence[Passage]) -> list[ChangedReading]:
-    """Those that moved furthest towards complaint and towards praise, in turn; then any other change."""
+def clearest_changes(
+    before: Sequence[Passage], after: Sequence[Passage], reference: Sequence[Passage] = ()
+) -> list[ChangedReading]:
+    """Those that moved furthest towards complaint and towards praise, in turn; then any other change.
+
+    Where `reference` has the sentence, the new reading must take the same sides as it.
+    """
+    wanted = {each["text"]: _sides(each["opinions"]) for each in reference}
     changes = [
         ChangedReading(text=old["text"], before=old["opinions"], after=new["opinions"])
         for old, new in zip(before, after, strict=True)
-        if _FEWEST_WORDS <= len(old["text"].split()) <= _MOST_WORDS and _words(old) != _words(new)
+        if _FEWEST_WORDS <= len(old["text"].split()) <= _MOST_WORDS
+        and _words(old) != _words(new)
+        and wanted.get(new["text"]) in (None, _sides(new["opinions"]))
     ]
     turned = sorted((each for each in changes if _sides(each["before"]) != _sides(each["after"])), key=_shift)
     darker = [each for each in turned if _shift(each) < 0]

@@ -66,7 +66,10 @@ def compare(assignment: Assignment) -> Outcome:
         before += finals[baseline]["tagged"]
         after += finals[bootstrapped]["tagged"]
     comparison = score.compare(gold, before, after, Plan.stored(run.plan).random_seed)
-    changes = clearest_changes(*(finals[name]["examples"] for name in assignment.job.spec["models"]))
+    old, new = (finals[name]["examples"] for name in assignment.job.spec["models"])
+    reference = read(contents.get_passages, run.id, "reference")
+    shown = len(reference) or len(new)  # with held-out sentences, only those
+    changes = clearest_changes(old[:shown], new[:shown], reference)
     return Outcome(
         f"F1 from {100 * comparison.first:.1f} to {100 * comparison.second:.1f}",
         {"comparison": asdict(comparison), "changes": changes},

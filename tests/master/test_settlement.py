@@ -116,3 +116,5 @@ def test_the_changes_shown_turn_each_way_and_leave_out_what_stayed():
     )
     shown = [change["text"].split()[0] for change in clearest_changes(before, after)]
     assert shown == ["turned", "cleared", "found", "wider"]
+    reference = [each | {"opinions": []} for each in after]
+    assert [change["text"].split()[0] for change in clearest_changes(before, after, reference)] == ["cleared"]

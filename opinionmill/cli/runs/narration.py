@@ -113,7 +113,8 @@ def conclusion(status: Status, vocabulary: dict[str, dict[str, int]]) -> list[st
             commonest = ", ".join(word for word, _ in counts.most_common(_SHOWN_WORDS))
             lines.append(f"{'New' if plan.seed_size else 'Commonest'} {title} ({len(counts):,}): {commonest}")
     if changes := run.outcome.get("changes"):
-        lines += ["", "Of your sentences that it now reads differently, these changed most:"]
+        backed = ", on the teacher's side" * bool(plan.held_out_sentences)
+        lines += ["", f"Of your sentences that it now reads differently{backed}, these changed most:"]
         for change in changes:
             lines.append(f"  {' '.join(change['text'].split())}")
             lines += [f"    {when:6}  {reading(change[when])}" for when in ("before", "after")]
