@@ -36,7 +36,7 @@ Reader = Callable[
 
 class Network(ABC):
     batch_tokens: ClassVar[int]  # when tagging
-    schedule: ClassVar[Schedule]
+    schedule: Schedule
     dropout = 0.0  # of the front end, in training
     cut_off: ClassVar[float] = 0.33  # the least chance, before calibration, of an opinion that is written
 
@@ -76,7 +76,7 @@ class Network(ABC):
             network.dropout /= 2
         seed, shipped = examples.triplets[examples.triplets["sentence"] < trusted], variant is None
         rehearsed = align(rehearsal(style, scheme, seed) if shipped else [])
-        schedule = cls.schedule.gentle() if shipped and style == POINTS else cls.schedule
+        schedule = network.schedule.gentle() if shipped and style == POINTS else network.schedule
         tokens = tokenise([*examples.tokens.texts, *rehearsed.tokens.texts])
         targets = joined([training_targets(training_set, scheme), labelled_targets(rehearsed, scheme)])
         groups = np.split(np.arange(tokens.sentence_count), [trusted, known])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -88,7 +89,9 @@ class Transformer(Network):
                 )
                 for module, change in zip(modules, changes, strict=True):
                     encoder.get_submodule(f"encoder.layer.{layer}.{module}").weight.data += change
-        return cls(teacher.architecture["pair_width"], teacher.weights, scheme, encoder, tokenizer)
+        network = cls(teacher.architecture["pair_width"], teacher.weights, scheme, encoder, tokenizer)
+        network.schedule = replace(cls.schedule, seed_passes=4)  # the teacher has less to learn
+        return network
 
     def reader(self, tokens: Tokens) -> Reader:
         def read(batch: SentenceBatch, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
