@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import opinionmill
 from opinionmill.model.model import Model
@@ -35,6 +36,15 @@ def test_a_result_never_depends_on_its_neighbours(teacher, dev):
         [(each["polarity"], each["kind"]) for each in record["opinions"]] for record in teacher.tag(TEXTS)
     ]
     assert found == [[("negative", "event")], [], [("positive", "verdict"), ("negative", "request")]]
+
+
+def test_a_result_never_depends_on_the_number_of_threads(teacher):
+    readings = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            encoder = Roberta(ROBERTA, teacher.learner.adapters)
+            readings.append(encoder.encode([encoder.tokenizer.encode(TEXTS[0]).ids])[0])
+    np.testing.assert_array_equal(*readings)
 
 
 def test_the_teacher_learns_a_seeds_spans_and_categories(teacher, seed, dev):

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 from safetensors import safe_open
+from threadpoolctl import threadpool_limits
 
 from opinionmill.neural.encoders.checkpoints import Checkpoint
 from opinionmill.neural.encoders.pieces import load_tokenizer
@@ -109,7 +110,8 @@ class Roberta:
             for layer in range(self.layers)
             for matrix in MATRICES
         }
-        self.encode([self.tokenizer.encode(sentence).ids for sentence in _CALIBRATION])
+        with threadpool_limits(1, "blas"):  # the merged matrices must not depend on the number of cores
+            self.encode([self.tokenizer.encode(sentence).ids for sentence in _CALIBRATION])
 
     def _reader(self, layer: int, matrix: str) -> Callable[[str], np.ndarray]:
         modules = [f"roberta.encoder.layer.{layer}.{module}" for module in MATRICES[matrix]]
