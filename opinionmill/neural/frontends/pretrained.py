@@ -18,7 +18,6 @@ SHIPPED = Path(__file__).parents[1] / "weights"
 
 class Pretrained(Network):
     shipped: ClassVar[Path]
-    dropout: float
 
     @classmethod
     @abstractmethod
