@@ -75,4 +75,18 @@ ROBERTA = Checkpoint(
     "The teacher",
     "Use the starter model or --learner compact, which need no network",
 )
-TEACHER_ENCODERS = {checkpoint.repository: checkpoint for checkpoint in [ROBERTA]}
+XLM_ROBERTA = Checkpoint(
+    "FacebookAI/xlm-roberta-base",
+    "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    {
+        "config.json": "d66ed8cd4f2a93b358c245e50736fa389ed4f35c0bae7aad0b32abb20c62b579",
+        "model.safetensors": "6fd4797bc397c3b8b55d6bb5740366b57e6a3ce91c04c77f22aafc0c128e6feb",
+        "tokenizer.json": "a898ea75433890f6610f4e470b8ebeb0c21dce5c8dd61f892eb09eb5919d2e2c",
+    },
+    768,
+    1120,
+    "OPINIONMILL_MULTILINGUAL_ENCODER",
+    "The teacher of languages other than English",
+    "Try again with a network",
+)
+TEACHER_ENCODERS = {checkpoint.repository: checkpoint for checkpoint in [ROBERTA, XLM_ROBERTA]}

@@ -11,6 +11,7 @@ from opinionmill.text.scanner import LOWER_CASE
 from opinionmill.text.tokens import Tokens
 
 _GLUED = frozenset({"n't", "'s", "'m", "'d", "'re", "'ve", "'ll", "..", "!!", "??", *".,!?:;)%"})
+_SPACE = "▁"  # SentencePiece gives it the offsets of the letter that follows
 MOST_PIECES = 512  # a sentence has at most 100 tokens, so only gibberish comes near
 
 
@@ -44,7 +45,9 @@ def word_pieces(tokenizer: Tokenizer, tokens: Tokens, sentence: int) -> tuple[li
         anchors.append(len(text) + (word == "n't"))
         text += spelt_out(word) if case == LOWER_CASE or word in _GLUED else word.capitalize()
     encoding = tokenizer.encode(text)
-    ends = np.maximum.accumulate([end for _, end in encoding.offsets])
+    ends = np.maximum.accumulate(
+        [end * (piece != _SPACE) for piece, (_, end) in zip(encoding.tokens, encoding.offsets, strict=True)]
+    )
     return encoding.ids, np.minimum(ends.searchsorted(anchors, "right"), len(ends) - 1)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from safetensors import safe_open
 from threadpoolctl import threadpool_limits
 
-from opinionmill.neural.encoders.checkpoints import Checkpoint
+from opinionmill.neural.encoders.checkpoints import ROBERTA, Checkpoint
 from opinionmill.neural.encoders.pieces import load_tokenizer
 from opinionmill.neural.kernels.activations import gelu
 from opinionmill.neural.kernels.attention import (
@@ -41,6 +41,14 @@ _CALIBRATION = (
     "please add a way to sort by date",
     "I love these shoes and would buy them again.",
 )
+_MULTILINGUAL_CALIBRATION = (
+    "Depuis la mise à jour, l'application ne s'ouvre plus et personne ne répond.",
+    "Pokój był czysty, ale śniadanie podano za późno.",
+    "Заказ привезли вовремя, но коробка была помята.",
+    "Die Lieferung kam am Montag und alles hat gut gepasst!",
+    "खाना बहुत अच्छा था, लेकिन हमें काफ़ी इंतज़ार करना पड़ा।",
+)
+_WORD_TABLE = "roberta.embeddings.word_embeddings.weight"
 
 
 def adapter_names(layer: int, matrix: str) -> tuple[str, str]:
@@ -101,7 +109,7 @@ class Roberta:
         self._arrays = {
             name.removeprefix("roberta."): self._file.get_tensor(name)
             for name in names
-            if "LayerNorm" in name or "_embeddings" in name
+            if "LayerNorm" in name or ("_embeddings" in name and name != _WORD_TABLE)
         }
         self.dense = {
             (layer, matrix): _Dense(
@@ -110,8 +118,14 @@ class Roberta:
             for layer in range(self.layers)
             for matrix in MATRICES
         }
+        sentences = _CALIBRATION + (() if checkpoint is ROBERTA else _MULTILINGUAL_CALIBRATION)
         with threadpool_limits(1, "blas"):  # the merged matrices must not depend on the number of cores
-            self.encode([self.tokenizer.encode(sentence).ids for sentence in _CALIBRATION])
+            self.encode([self.tokenizer.encode(sentence).ids for sentence in sentences])
+
+    def piece_vectors(self, pieces: np.ndarray) -> np.ndarray:
+        """Rows of the embedding table, which is too large to hold whole."""
+        table = self._file.get_slice(_WORD_TABLE)
+        return np.concatenate([table[piece : piece + 1] for piece in pieces.tolist()])
 
     def _reader(self, layer: int, matrix: str) -> Callable[[str], np.ndarray]:
         modules = [f"roberta.encoder.layer.{layer}.{module}" for module in MATRICES[matrix]]
@@ -124,14 +138,13 @@ class Roberta:
         lengths = np.array([len(pieces) for pieces in sequences])
         bounds = np.concatenate([[0], lengths.cumsum()])
         table = {
-            name: self._arrays[f"embeddings.{name}_embeddings.weight"]
-            for name in ("word", "position", "token_type")
+            name: self._arrays[f"embeddings.{name}_embeddings.weight"] for name in ("position", "token_type")
         }
         places = (
             table["position"][ranges(np.full(len(lengths), _FIRST_POSITION), lengths)]
             + table["token_type"][0]
         )
-        hidden, _ = self._normalise("embeddings", table["word"][np.concatenate(sequences)], places)
+        hidden, _ = self._normalise("embeddings", self.piece_vectors(np.concatenate(sequences)), places)
         backwards = []
         for layer in range(self.layers):
             trained = adapters if adapters and adapter_names(layer, "projection")[0] in adapters else None
