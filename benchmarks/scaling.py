@@ -110,7 +110,7 @@ def overhead(data):
 
 def spliced(data, count):
     """Distinct sentences with real words: the first half of one real sentence, and the second of another."""
-    real = [text.split() for text in restaurants(data, paper=True).pool.texts]
+    real = [text.split() for text in restaurants(data, paper=True).pool.texts()]
     chance, made = random.Random(0), set()
     while len(made) < count * 1.05:
         first, second = chance.choice(real), chance.choice(real)

@@ -49,15 +49,15 @@ def take_in(
     plan, folds = _with_folds(plan, seed)
     labelled = [each["text"] for each in (*seed, *dev)]
     pool = gather(reviews, labelled, plan.random_seed, *recipe.pool_caps(plan))
-    if not pool.texts:
+    if not pool:
         raise InputError("The reviews hold no English sentence that is not in the labelled files already.")
-    if not seed and len(pool.texts) < recipe.FEWEST_UNLABELLED:
+    if not seed and len(pool) < recipe.FEWEST_UNLABELLED:
         raise InputError(
-            f"Too few reviews to learn from: {len(pool.texts)} distinct English sentences, where a run with "
+            f"Too few reviews to learn from: {len(pool)} distinct English sentences, where a run with "
             f"no seed needs {recipe.FEWEST_UNLABELLED}. `opinionmill tag --model teacher` reads so few best."
         )
-    plan = replace(plan, sentences=pool.sentences, pool_size=len(pool.texts), shards=len(pool.shard_starts))
-    rated = int(np.count_nonzero(pool.leanings))
+    plan = replace(plan, sentences=pool.sentences, pool_size=len(pool), shards=len(pool.shard_starts))
+    rated = int(np.count_nonzero(pool.rows["leaning"]))
     plan = replace(plan, rated_sentences=rated, held_out_sentences=recipe.held_out_sentences(plan))
     return Intake(plan, seed, dev, folds, pool)
 

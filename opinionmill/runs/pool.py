@@ -9,33 +9,76 @@ import numpy as np
 
 from opinionmill.errors import InputError
 from opinionmill.formats.reviews.leanings import RatedText
+from opinionmill.runs.spool import PLACE, Spool
 from opinionmill.storage.contents import Shard
 from opinionmill.text.tokens import Tokens, tokenise
 
 LARGEST_POOL = 5_000_000  # sentences, where the pool is not sampled
+COUNTED_EXACTLY = 500_000  # distinct sentences; past that, a sample's source is estimated to about 0.2%
 _REVIEWS_AT_ONCE = 2000
 _SHARDS = 20  # aimed for, so that processes finish together
 _SHARD_SIZES = (250, 10_000)
-_SENTENCE = np.dtype([("hash", np.int64), ("tokens", np.int32), ("leaning", np.int8)], align=True)
+_SENTENCE = np.dtype([("hash", np.int64), ("place", PLACE), ("tokens", np.int32), ("leaning", np.int8)])
 
 
 @dataclass(frozen=True, slots=True)
 class Pool:
-    """`sentences` counts the distinct ones that were found, of which `texts` may be a sample."""
+    """A row for each sentence, whose text is in `spool`. They may be a sample of the `sentences` found."""
 
-    texts: list[str]
-    hashes: np.ndarray
-    leanings: np.ndarray
+    rows: np.ndarray
+    spool: Spool
     sentences: int
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def texts(self, part: slice = slice(None)) -> list[str]:
+        return list(self.spool.read(self.rows["place"][part]))
 
     @property
     def shard_starts(self) -> range:
-        return range(0, len(self.texts), int(np.clip(-(-len(self.texts) // _SHARDS), *_SHARD_SIZES)))
+        return range(0, len(self), int(np.clip(-(-len(self) // _SHARDS), *_SHARD_SIZES)))
 
     def shards(self) -> Iterator[Shard]:
         for start in self.shard_starts:
-            part = slice(start, start + self.shard_starts.step)
-            yield Shard(self.texts[part], self.hashes[part].tolist(), self.leanings[part].tolist())
+            rows = self.rows[part := slice(start, start + self.shard_starts.step)]
+            yield Shard(self.texts(part), rows["hash"].tolist(), rows["leaning"].tolist())
+
+
+class _LowestRanks:
+    """The `most` distinct sentences that come first in the random order. The first of equal ones is kept."""
+
+    def __init__(self, most: int, random_seed: int) -> None:
+        self._most, self._random_seed = most, random_seed
+        self._parts, self._held = [np.zeros(0, _SENTENCE)], 0
+        self._cut_off = np.iinfo(np.uint64).max
+
+    def could_keep(self, hashes: np.ndarray) -> np.ndarray:
+        return random_ranks(hashes, self._random_seed) <= self._cut_off
+
+    def add(self, rows: np.ndarray) -> None:
+        self._parts.append(rows)
+        self._held += len(rows)
+        if self._held > 1.25 * self._most:
+            self.rows()
+
+    def rows(self) -> np.ndarray:
+        rows = np.concatenate(self._parts)
+        self._parts.clear()
+        ranks, firsts = np.unique(random_ranks(rows["hash"], self._random_seed), return_index=True)
+        if len(ranks) > self._most:
+            self._cut_off = int(ranks[self._most - 1])
+        self._parts, self._held = [rows[firsts[: self._most]]], min(len(ranks), self._most)
+        return self._parts[0]
+
+    @property
+    def overflowed(self) -> bool:
+        return self._cut_off < np.iinfo(np.uint64).max
+
+    def distinct(self) -> int:
+        """How many were offered. Past `most`, it is estimated from the last rank kept: ranks are uniform."""
+        held = len(self.rows())
+        return max(held + 1, (held - 1) * 2**64 // self._cut_off) if self.overflowed else held
 
 
 def sentence_hashes(tokens: Tokens) -> np.ndarray:
@@ -65,37 +108,29 @@ def gather(
 
     A sentence that several reviews hold has the leaning of the first.
     """
-    barred = np.append(sentence_hashes(tokenise(labelled)), 0)
-    texts: list[str] = []
-    kept, seen = [np.zeros(0, _SENTENCE)], [np.zeros(0, np.int64)]
-
-    def thinned() -> tuple[list[str], np.ndarray]:
-        rows = np.concatenate(kept)
-        _, firsts = np.unique(random_ranks(rows["hash"], random_seed), return_index=True)
-        if most_sentences is None and len(firsts) > LARGEST_POOL:
-            raise InputError(
-                f"The reviews hold over {LARGEST_POOL:,} distinct sentences, the most that --paper takes. "
-                "Give it fewer, or leave it out: the default run draws a sample."
-            )
-        return [texts[place] for place in firsts[:most_sentences].tolist()], rows[firsts[:most_sentences]]
-
+    barred, spool = np.append(sentence_hashes(tokenise(labelled)), 0), Spool()
+    kept = _LowestRanks(most_sentences or LARGEST_POOL, random_seed)
+    counted = _LowestRanks(COUNTED_EXACTLY, random_seed)
     unread = iter(reviews)
-    while batch := list(islice(unread, _REVIEWS_AT_ONCE)):
+    while (batch := list(islice(unread, _REVIEWS_AT_ONCE))) and (most_sentences or not kept.overflowed):
         tokens = tokenise([review.text for review in batch])
         rows = np.empty(tokens.sentence_count, _SENTENCE)
         rows["hash"], rows["tokens"] = sentence_hashes(tokens), np.diff(tokens.sentence_starts)
         rows["leaning"] = np.repeat([review.leaning for review in batch], np.diff(tokens.text_starts))
         free = ~np.isin(rows["hash"], barred)
-        texts += compress(tokens.sentence_texts(), free.tolist())
-        kept.append(rows[free])
-        seen.append(rows["hash"][free])
-        if len(texts) > 1.25 * (most_sentences or LARGEST_POOL):
-            texts, rows = thinned()
-            kept = [rows]
-    texts, rows = thinned()
-    if most_tokens is not None:
-        rows = rows[rows["tokens"].cumsum() <= most_tokens]
-    return Pool(texts[: len(rows)], rows["hash"], rows["leaning"], len(np.unique(np.concatenate(seen))))
+        counted.add(rows[free & counted.could_keep(rows["hash"])])
+        wanted = free & kept.could_keep(rows["hash"])
+        rows = rows[wanted]
+        rows["place"] = spool.append(list(compress(tokens.sentence_texts(), wanted.tolist())))
+        kept.add(rows)
+    rows = kept.rows()
+    if kept.overflowed and most_sentences is None:
+        raise InputError(
+            f"The reviews hold over {LARGEST_POOL:,} distinct sentences, the most that --paper takes. "
+            "Give it fewer, or leave it out: the default run draws a sample."
+        )
+    found = counted.distinct() if kept.overflowed else len(rows)
+    return Pool(rows if most_tokens is None else rows[rows["tokens"].cumsum() <= most_tokens], spool, found)
 
 
 def _scrambled(values: np.ndarray) -> np.ndarray:

@@ -1,4 +1,5 @@
 import random
+import tracemalloc
 from dataclasses import replace
 
 import pytest
@@ -25,24 +26,41 @@ MANY = unrated(*(f"Picture {number} is fine." for number in range(9000)))
 def test_the_pool_holds_each_sentence_once_however_it_is_typed_and_none_of_dev():
     reviews = unrated("Nice lens. I didn’t like it!", "NICE LENS", "Lens nice.", "...", "", "Odd\0 one.")
     found = gather(reviews, ["Well . I did n't like it ."], 0)
-    assert len(found.texts) == 3
-    assert {"Nice lens.", "Lens nice."} < set(found.texts)
+    assert len(found.texts()) == 3
+    assert {"Nice lens.", "Lens nice."} < set(found.texts())
 
 
 def test_a_sample_depends_on_the_random_seed_and_not_on_the_order_of_the_reviews():
     sample = gather(MANY, [], 0, 500)
-    assert (len(sample.texts), sample.sentences) == (500, 9000)
-    assert sample.texts == gather(random.Random(0).sample(MANY * 2, 18000), [], 0, 500).texts
-    assert sample.texts == gather(MANY, [], 0).texts[:500]
-    assert sample.texts[:100] == gather(MANY, [], 0, 500, most_tokens=504).texts
-    assert len(set(sample.texts) & set(gather(MANY, [], 1, 500).texts)) < 100
-    assert [text for shard in sample.shards() for text in shard.texts] == sample.texts
+    assert (len(sample.texts()), sample.sentences) == (500, 9000)
+    assert sample.texts() == gather(random.Random(0).sample(MANY * 2, 18000), [], 0, 500).texts()
+    assert sample.texts() == gather(MANY, [], 0).texts()[:500]
+    assert sample.texts()[:100] == gather(MANY, [], 0, 500, most_tokens=504).texts()
+    assert len(set(sample.texts()) & set(gather(MANY, [], 1, 500).texts())) < 100
+    assert [text for shard in sample.shards() for text in shard.texts] == sample.texts()
 
 
 def test_each_sentence_keeps_the_leaning_of_its_review():
     reviews = [RatedText(f"Box {number}. Lid {number}.", number % 3 - 1) for number in range(5000)]
     for shard in gather(reviews, [], 0, 700).shards():
         assert shard.leanings == [int(text[4:-1]) % 3 - 1 for text in shard.texts]
+
+
+def test_sentences_past_the_exact_count_are_estimated(monkeypatch):
+    monkeypatch.setattr(pool, "COUNTED_EXACTLY", 2500)
+    assert gather(MANY * 2, [], 0, 500).sentences == pytest.approx(9000, rel=0.05)
+    assert gather(MANY * 2, [], 0).sentences == 9000
+
+
+def test_a_pool_holds_no_text_in_memory():
+    long = (RatedText(f"Picture {number} is {'véry ' * 60}fine.") for number in range(6000))
+    gather(MANY[:1], [], 0)  # loads the compiled code
+    tracemalloc.start()
+    found = gather(long, [], 0)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < sum(map(len, found.texts())) / 4
+    assert all(text.endswith("véry fine.") for text in found.texts())
 
 
 def test_a_pool_past_the_limit_is_refused(monkeypatch):
@@ -60,7 +78,7 @@ def test_folds_score_each_text_of_the_seed_once_and_never_learn_a_copy_of_it():
     for fold in intake.folds:
         assert len(fold.seed) + len(fold.test) == 520
         assert not {each["text"] for each in fold.seed} & {each["text"] for each in fold.test}
-    assert intake.pool.texts == ["A new sentence."]
+    assert intake.pool.texts() == ["A new sentence."]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from opinionmill.master import recipe
 from opinionmill.master.plan import ON_DEV, ON_FOLDS, Plan
 from opinionmill.master.tagging_run import tagging_plan
 from opinionmill.model.learner import family
+from opinionmill.runs.pool import COUNTED_EXACTLY
 from opinionmill.runs.status import Status
 from opinionmill.storage import runs
 from opinionmill.text.printing import printable
@@ -62,7 +63,10 @@ def introduction(status: Status) -> list[str]:
         seed += f". Dev: {plan.dev_size:,} texts{' of the seed' * plan.held_out}"
     pool = f"Pool: {plan.pool_size:,} distinct sentences"
     if plan.pool_size < plan.sentences:
-        pool += f", a random sample of the {plan.sentences:,} found"
+        found = f"the {plan.sentences:,}"
+        if plan.sentences > COUNTED_EXACTLY:
+            found = f"about {round(plan.sentences, -4):,}"
+        pool += f", a random sample of {found} found"
     if plan.rated_sentences:
         pool += f"; a rating takes a side on {plan.rated_sentences:,}"
     return [f"Run {status.run.id}: {method(plan)}, random seed {plan.random_seed}.", f"{seed}. {pool}."]
