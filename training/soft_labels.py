@@ -71,13 +71,8 @@ def label(sentences: list[str], folder: Path) -> None:
 
 def labelled(folder: Path, style: str, sentences: int) -> tuple[list[str], Targets]:
     """About so many of the first sentences."""
-    chunks, prefix = _chunks(folder)[: -(-sentences // CHUNK_SENTENCES)], f"{style}/"
-    parts = [
-        Targets(
-            **{name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-        )
-        for _, arrays in chunks
-    ]
+    chunks = _chunks(folder)[: -(-sentences // CHUNK_SENTENCES)]
+    parts = [Targets(**container.under(f"{style}/", arrays)) for _, arrays in chunks]
     return [text for header, _ in chunks for text in header["texts"]], joined(parts)
 
 

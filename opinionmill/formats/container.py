@@ -14,7 +14,7 @@ import orjson
 from opinionmill.errors import ModelFileError
 from opinionmill.system.overwriting import MODEL_MAGIC
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _PREFIX = struct.Struct("<8sII32s")
 _ALIGNMENT = 16
 _TYPES = frozenset({"|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8"})
@@ -53,6 +53,11 @@ def unpack(data: bytes, source: str) -> tuple[dict[str, Any], dict[str, np.ndarr
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
         raise ModelFileError(f"{source} is damaged: {error}") from error
     return {**header, "format": version}, arrays
+
+
+def under(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The arrays whose names start with `prefix`, without it."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
 def _padded(data: bytes, filler: bytes) -> bytes:

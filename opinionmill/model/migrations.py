@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from opinionmill.text.language import ENGLISH
+
 # Format 1 left a network's sizes to the code, which had these.
 _ARCHITECTURES_1 = {
     "compact": {"vector_width": 192, "subword_bits": 15, "word_width": 128, "memory": 64, "width": 96},
@@ -11,8 +13,12 @@ _ARCHITECTURES_1 = {
 
 
 def upgraded(header: dict[str, Any]) -> dict[str, Any]:
-    if header["format"] > 1 or header["learner"] not in _ARCHITECTURES_1:
-        return header
+    if header["format"] < 2 and header["learner"] in _ARCHITECTURES_1:
+        header = _with_architecture(header)
+    return header | {"languages": [ENGLISH]} if header["format"] < 3 else header
+
+
+def _with_architecture(header: dict[str, Any]) -> dict[str, Any]:
     from opinionmill.neural.heads.calibration import AFTER_FINE_TUNING
 
     settings = header["settings"]

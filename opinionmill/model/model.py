@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -13,23 +14,37 @@ from opinionmill.formats.output.frames import opinion_table
 from opinionmill.model.learner import Learner, learner_class
 from opinionmill.model.migrations import upgraded
 from opinionmill.model.pruning import without_other_models
-from opinionmill.model.records import numbered_records
+from opinionmill.model.records import BatchReading, numbered_records
 from opinionmill.system.overwriting import MODEL, guarded
-from opinionmill.text.language import ENGLISH, languages
+from opinionmill.text.language import ENGLISH, languages, skip_reason
 from opinionmill.text.record import Opinion, Record
-from opinionmill.text.tokens import TOKENISER_VERSION, tokenise
+from opinionmill.text.tokens import TOKENISER_VERSION, Tokens, tokenise
+from opinionmill.text.training_set import State
 
 STARTER = Path(__file__).parents[1] / "neural" / "weights" / "starter.mill"
+_FOREIGN = "foreign/"  # before the names of the foreign learner's arrays
 _SHIPPED = {"teacher": STARTER.with_name("teacher.mill")}
 
 
 class Model:
-    """`name` is the learner's. `provenance` says how the model was made, and is saved with it."""
+    """`name` is the learner's. `provenance` says how the model was made, and is saved with it.
 
-    def __init__(self, name: str, learner: Learner, provenance: dict[str, Any]) -> None:
+    `languages` are the ISO codes of those that it reads. A `foreign_learner` reads all of them but English.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        learner: Learner,
+        provenance: dict[str, Any],
+        languages: Iterable[str] = (ENGLISH,),
+        foreign_learner: Learner | None = None,
+    ) -> None:
         self.name = name
         self.learner = learner
         self.provenance = provenance
+        self.languages = tuple(sorted(languages))
+        self.foreign_learner = foreign_learner
 
     def __repr__(self) -> str:
         return f"<opinionmill.Model {self.name}>"
@@ -51,16 +66,29 @@ class Model:
             numbered_records(partial(self.find, model_name=model_name), texts, columns), texts
         )
 
-    def find(self, texts: list[str], model_name: str | None = None) -> tuple[list[list[Opinion]], list[str]]:
-        """One batch's opinions and languages. A text that is not English gets no opinions."""
+    def find(self, texts: list[str], model_name: str | None = None) -> BatchReading:
         tokens = tokenise(texts)
-        tagged, codes = self.learner.predict(tokens), languages(tokens)
-        found = (without_other_models(tagged, model_name) if model_name else tagged).opinions()
-        return [some if code == ENGLISH else [] for some, code in zip(found, codes, strict=True)], codes
+        codes, known = languages(tokens), set(self.languages)
+
+        def read(learner: Learner, tokens: Tokens) -> list[list[Opinion]]:
+            tagged = learner.predict(tokens)
+            return (without_other_models(tagged, model_name) if model_name else tagged).opinions()
+
+        if self.foreign_learner is None:
+            pairs = zip(read(self.learner, tokens), codes, strict=True)
+            found = [opinions if code in known else None for opinions, code in pairs]
+            return BatchReading(found, codes, skip_reason(known))
+        found = [None] * len(texts)
+        for learner, its_own in ((self.learner, {ENGLISH}), (self.foreign_learner, known - {ENGLISH})):
+            places = [place for place, code in enumerate(codes) if code in its_own]
+            readings = read(learner, tokenise([texts[place] for place in places]))
+            for place, opinions in zip(places, readings, strict=True):
+                found[place] = opinions
+        return BatchReading(found, codes, skip_reason(known))
 
     def fingerprint(self) -> str:
-        """A hash of the weights. Two models with one fingerprint tag alike."""
-        return hashlib.sha256(container.pack(*self.learner.state())).hexdigest()
+        """A hash of the weights and the languages. Two models with one fingerprint tag alike."""
+        return hashlib.sha256(container.pack(*self._state())).hexdigest()
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """An old file that is not a model is replaced only with `force`."""
@@ -68,14 +96,17 @@ class Model:
             stream.write(self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        settings, arrays = self.learner.state()
-        header = {
-            "learner": self.name,
-            "tokeniser": TOKENISER_VERSION,
-            "settings": settings,
-            "provenance": self.provenance,
-        }
+        header, arrays = self._state()
+        header |= {"learner": self.name, "tokeniser": TOKENISER_VERSION, "provenance": self.provenance}
         return container.pack(header, arrays)
+
+    def _state(self) -> State:
+        settings, arrays = self.learner.state()
+        header = {"settings": settings, "languages": self.languages}
+        if self.foreign_learner:
+            header["foreign_settings"], foreign = self.foreign_learner.state()
+            arrays = arrays | {_FOREIGN + name: array for name, array in foreign.items()}
+        return header, arrays
 
     @classmethod
     def from_bytes(cls, data: bytes, source: str = "The model") -> Self:
@@ -83,8 +114,15 @@ class Model:
         try:
             if header["tokeniser"] > TOKENISER_VERSION:
                 raise ModelFileError(f"{source} was made with a newer tokeniser. Upgrade opinionmill.")
-            learner = learner_class(header["learner"]).from_state((upgraded(header)["settings"], arrays))
-            return cls(header["learner"], learner, dict(header["provenance"]))
+            header, from_state = upgraded(header), learner_class(header["learner"]).from_state
+            codes, foreign_learner = header["languages"], None
+            if not (codes and isinstance(codes, list) and all(isinstance(code, str) for code in codes)):
+                raise ValueError("it names no languages")
+            if "foreign_settings" in header:
+                foreign = container.under(_FOREIGN, arrays)
+                foreign_learner = from_state((header["foreign_settings"], foreign))
+            learner = from_state((header["settings"], arrays))
+            return cls(header["learner"], learner, dict(header["provenance"]), codes, foreign_learner)
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             raise ModelFileError(f"{source} is damaged: {error}") from error
 

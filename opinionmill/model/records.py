@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from opinionmill.errors import InputError
 from opinionmill.formats.columns.roles import Asked
@@ -13,8 +13,14 @@ from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
 from opinionmill.text.language import set_language
 from opinionmill.text.record import Opinion, Record
 
-# Each text's opinions and language, as `Model.find` gives them.
-Finder = Callable[[list[str]], tuple[list[list[Opinion]], list[str]]]
+
+class BatchReading(NamedTuple):
+    opinions: list[list[Opinion] | None]  # None for a text in none of the model's languages
+    languages: list[str]
+    skip_reason: str
+
+
+Finder = Callable[[list[str]], BatchReading]
 
 _BATCH_CHARACTERS = 500_000
 _LOOKED_AT = 100  # items, to tell texts from anything else
@@ -44,18 +50,19 @@ def numbered_records(find: Finder, source: Any, columns: Asked | None) -> Iterat
 def add_opinions(find: Finder, records: list[Record]) -> list[Record]:
     """Fill in untagged records. A row's language is that of its text, or with none that of its title."""
     titles = [record["title"]["text"] for record in records if "title" in record]
-    found, languages = find([record["text"] for record in records] + titles)
+    found, languages, reason = find([record["text"] for record in records] + titles)
     title_place = len(records)
     for record, opinions, language in zip(records, found, languages, strict=False):
-        text = record["text"]
+        text, skipped, opinions = record["text"], opinions is None, opinions or []
         record["opinions"] = settled(opinions, text, record["parts"]) if "parts" in record else opinions
         if "title" in record:
-            record["title"]["opinions"] = found[title_place]
+            record["title"]["opinions"] = found[title_place] or []
             if not text.strip():
                 text, language = record["title"]["text"], languages[title_place]
+                skipped = found[title_place] is None
             title_place += 1
         if text.strip():
-            set_language(record, language)
+            set_language(record, language, reason if skipped else None)
     return records
 
 
@@ -67,10 +74,11 @@ def _is_table(source: Any) -> bool:
 
 def _text_records(find: Finder, items: Iterable[Any]) -> Iterator[Record]:
     for texts in _batches(items):
-        for text, opinions, language in zip(texts, *find(texts), strict=True):
-            record: Record = {"text": text, "opinions": opinions}
+        found, languages, reason = find(texts)
+        for text, opinions, language in zip(texts, found, languages, strict=True):
+            record: Record = {"text": text, "opinions": opinions or []}
             if text.strip():
-                set_language(record, language)
+                set_language(record, language, reason if opinions is None else None)
             yield record
 
 

@@ -12,7 +12,7 @@ from opinionmill.opine.analysis import analyse, check_enough
 from opinionmill.opine.feature_tree import Feature, feature_tree
 from opinionmill.opine.syntax.spacy_parser import parse
 from opinionmill.system.overwriting import guarded
-from opinionmill.text.language import languages, set_language
+from opinionmill.text.language import ENGLISH, languages, set_language, skip_reason
 from opinionmill.text.record import Passage, Record
 from opinionmill.text.tokens import tokenise
 from opinionmill.text.training_set import Progress
@@ -80,7 +80,7 @@ def discover(
         # Rows with one text get their own copies, so that correcting one leaves the others alone.
         records.append(review.record(*orjson.loads(orjson.dumps(opinions))))
         if text:
-            set_language(records[-1], language)
+            set_language(records[-1], language, None if language == ENGLISH else skip_reason([ENGLISH]))
         if fate is Fate.USED:
             account.no_opinion += not (records[-1]["opinions"] or opinions[1])
             counted[review.text] += 1

@@ -123,7 +123,7 @@ def _batches(reviews: Iterator[Review], characters: int) -> Iterator[list[Review
 
 
 def _find(model: Model, texts: list[str]) -> list[list[Opinion]]:
-    return model.find(texts)[0]
+    return [opinions or [] for opinions in model.find(texts)[0]]
 
 
 def _entry(review: Review, title_opinions: list[Opinion] | None, opinions: list[Opinion] | None) -> Entry:

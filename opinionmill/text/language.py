@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import numpy as np
@@ -111,11 +111,16 @@ def not_english(tokens: Tokens) -> np.ndarray:
     return np.array([code != ENGLISH for code in languages(tokens)], bool)
 
 
-def set_language(record: Record, language: str) -> None:
-    """A record in another language than English loses its opinions, and says why."""
+def skip_reason(known: Iterable[str]) -> str:
+    """Why a model of these languages skips a text."""
+    return "not English" if set(known) == {ENGLISH} else "not in the model's languages"
+
+
+def set_language(record: Record, language: str, skipped: str | None) -> None:
+    """A record with a reason to be skipped loses its opinions."""
     record["language"] = language
-    if language != ENGLISH:
-        record["opinions"], record["skipped"] = [], "not English"
+    if skipped:
+        record["opinions"], record["skipped"] = [], skipped
         if "title" in record:
             record["title"]["opinions"] = []
 

@@ -33,10 +33,8 @@ class Pretrained(Network):
         if variant:
             raise InputError(f"The {cls.__name__.lower()} learner has no variant {variant!r}.")
         header, arrays = container.unpack(cls.shipped.read_bytes(), str(cls.shipped))
-        settings, prefix = header["settings"], f"{style}/"
-        arrays |= {
-            name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)
-        }
+        settings = header["settings"]
+        arrays |= container.under(f"{style}/", arrays)
         shapes = cls.shapes(settings["architecture"], scheme)
         missing = random_weights({name: shape for name, shape in shapes.items() if name not in arrays}, rng)
         return cls.from_state(
