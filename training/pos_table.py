@@ -30,7 +30,7 @@ def read(corpus: TaggedCorpusReader, files: list[str]) -> tuple[Tokens, np.ndarr
     texts = tokens.text_of_sentences().repeat(np.diff(tokens.sentence_starts))
     parts = []
     for text, start, number in zip(texts.tolist(), tokens.starts.tolist(), tokens.ids.tolist(), strict=True):
-        tag, word = by_character[text][start], tokens.words[number]
+        tag, word = by_character[text][start], tokens.folded[number]
         tag = MERGED.get(tag, tag)
         if tag not in PARTS_OF_SPEECH or not (any(map(str.isalnum, word)) or tag in (".", ",", "CC", "POS")):
             tag = "SYM"
@@ -49,7 +49,7 @@ def feature_keys(spellings: np.ndarray) -> np.ndarray:
 
 def number_features(tokens: Tokens) -> dict[int, int]:
     """Each feature's row of weights, by its key. Row 0 is that of all features too rare to learn."""
-    keys = feature_keys(spelling_keys(tokens.words))
+    keys = feature_keys(spelling_keys(tokens.folded))
     shared, counts = np.unique(keys[:, 1:-1], return_counts=True)
     kept = np.r_[keys[np.bincount(tokens.ids) >= LEAST_USES, 0], shared[counts >= LEAST_WORDS]]
     rows = {key: row for row, key in enumerate(kept.tolist(), 1)}
@@ -95,7 +95,7 @@ def main(folder: str) -> None:
     held_out = corpus.fileids()[::10]
     tokens, truth = read(corpus, [file for file in corpus.fileids() if file not in held_out])
     rows = number_features(tokens)
-    keys = feature_keys(spelling_keys(tokens.words)).tolist()
+    keys = feature_keys(spelling_keys(tokens.folded)).tolist()
     features = np.array(
         [[rows.get(key, 0) for key in word] for word in keys] + [[max(rows.values())] * len(keys[0])]
     )

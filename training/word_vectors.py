@@ -25,7 +25,7 @@ def vocabulary(data: Path) -> list[str]:
     """Commonest first."""
     labelled = [record["text"] for record in corpora.dmaste(data, "train") + corpora.written("*")]
     tokens = tokenise([*chain(*corpora.pools(data).values()), *corpora.written_unlabelled(), *labelled])
-    uses = Counter(dict(zip(tokens.words, np.bincount(tokens.ids).tolist(), strict=True)))
+    uses = Counter(map(tokens.folded.__getitem__, tokens.ids.tolist()))
     with ZipFile(data / "nltk_data" / "corpora" / "wordnet.zip") as wordnet:
         synsets = [line.split() for line in wordnet.read("wordnet/data.noun").decode().splitlines()]
     foods = [fields[4].replace("_", " ") for fields in synsets if fields[1:2] == [_WORDNET_FOODS]]
@@ -33,7 +33,7 @@ def vocabulary(data: Path) -> list[str]:
     symbols = map(chr, [*range(0x2600, 0x27C0), 0x2B50, *range(0x1F300, 0x1FB00)])
     emoji = [symbol for symbol in symbols if unicodedata.category(symbol) == "So"]
     words = {word for word in uses if uses[word] >= LEAST_USES}
-    words |= set(tokenise([*opinion_lexicon(), *foods, *pieces, *emoji, *map(str, range(101))]).words)
+    words |= set(tokenise([*opinion_lexicon(), *foods, *pieces, *emoji, *map(str, range(101))]).folded)
     return sorted(words, key=lambda word: (-uses[word], word))
 
 

@@ -60,7 +60,7 @@ def load(path: Path, learned_pairing: bool = True) -> Tagger:
 
 def _sentences(texts: list[str]) -> Iterator[Sentence]:
     tokens = tokenise(texts)
-    words = [tokens.words[number] for number in tokens.ids.tolist()]
+    words = [tokens.folded[number] for number in tokens.ids.tolist()]
     parts = [PARTS_OF_SPEECH[part] for part in parts_of_speech(tokens).tolist()]
     starts, ends, edges = tokens.starts.tolist(), tokens.ends.tolist(), tokens.sentence_starts.tolist()
     for number, first, stop in zip(tokens.text_of_sentences().tolist(), edges, edges[1:], strict=False):

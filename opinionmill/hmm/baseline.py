@@ -54,7 +54,7 @@ class RuleBaseline:
         triplets["aspect_start"], triplets["aspect_end"] = nouns, nouns + 1
         triplets["opinion_start"], triplets["opinion_end"] = adjectives, adjectives + 1
         known = orientations()
-        triplets["polarity"] = [known.get(tokens.words[word], NEUTRAL) for word in tokens.ids[adjectives]]
+        triplets["polarity"] = [known.get(tokens.folded[word], NEUTRAL) for word in tokens.ids[adjectives]]
         return Tagged(tokens, triplets)
 
     def state(self) -> State:

@@ -44,7 +44,7 @@ def guess_opinion_words(tokens: Tokens, triplets: np.ndarray, roles: np.ndarray)
     if (triplets["opinion_start"] != ABSENT).all():
         return triplets
     in_aspect = _covered(tokens, _bounds(triplets, "aspect"))
-    signs = lexicon_signs(tokens.words)[tokens.ids] * ~in_aspect
+    signs = lexicon_signs(tokens.folded)[tokens.ids] * ~in_aspect
     for distance in range(_SEARCH_WINDOW):
         for places in (triplets["aspect_start"] - 1 - distance, triplets["aspect_end"] + distance):
             within = (starts[triplets["sentence"]] <= places) & (places < starts[triplets["sentence"] + 1])
@@ -64,7 +64,7 @@ def sentence_signs(tokens: Tokens, roles: np.ndarray) -> np.ndarray:
     negations = np.r_[0, np.cumsum(roles == NEGATION)]
     firsts, places = tokens.sentence_starts[:-1], np.arange(len(roles))
     reach = np.maximum(places - _NEGATION_WINDOW, firsts.repeat(np.diff(tokens.sentence_starts)))
-    signs = lexicon_signs(tokens.words)[tokens.ids] * np.where(negations[places] > negations[reach], -1, 1)
+    signs = lexicon_signs(tokens.folded)[tokens.ids] * np.where(negations[places] > negations[reach], -1, 1)
     totals = np.add.reduceat(signs - (roles == NEGATION) / 2, firsts)  # a negation alone is negative
     return np.select([totals > 0, totals < 0], [POSITIVE, NEGATIVE], NEUTRAL)
 

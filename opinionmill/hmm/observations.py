@@ -26,10 +26,10 @@ class Observations(NamedTuple):
 
 
 def observe(tokens: Tokens, variant: Variant) -> Observations:
-    spellings = spelling_keys(tokens.words)
+    spellings = spelling_keys(tokens.folded)
     word_shapes = spellings[:, SHAPE].astype(np.int8) * 3 + 1
     if variant.lexicon:
-        word_shapes += lexicon_signs(tokens.words)
+        word_shapes += lexicon_signs(tokens.folded)
     cases = tokens.cases.copy()
     cases[tokens.sentence_starts[:-1]] = LOWER_CASE  # a sentence's first capital is no feature
     if variant.parts_of_speech:

@@ -108,7 +108,7 @@ def explicit_features(
 def _product_names(product: str | None, frequencies: Counter[str], corpus: Corpus) -> list[str]:
     """The class as given ("mp3 player"), and its head. With none given, what reviewers call "this"."""
     if product:
-        words = [singular(word) for word in tokenise([product]).sentence_words(0)]
+        words = [singular(word) for word in tokenise([product]).sentence_words(0, folded=True)]
         return list(dict.fromkeys([" ".join(words), words[-1]]))
     nouns = [name for name in frequencies if name in corpus.numbers and name not in EMPTY_NOUNS]
     if not nouns or "this" not in corpus.numbers:

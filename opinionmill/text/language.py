@@ -12,6 +12,13 @@ from opinionmill.text.record import Record
 from opinionmill.text.tokens import Tokens
 
 ENGLISH, UNDETERMINED = "en", "und"
+# XLM-R's languages that are written with spaces in Latin, Cyrillic or Greek letters or in Devanagari.
+SUPPORTED = frozenset(
+    """
+    af az be bg br bs ca cs cy da de el en eo es et eu fi fr fy ga gd gl ha hi hr hu id is it jv kk ku ky la
+    lt lv mg mk mn mr ms ne nl nn no om pl pt ro ru sa sk sl so sq sr su sv sw tl tr uk uz vi xh
+    """.split()  # noqa: SIM905
+)
 ENGLISH_WORDS = frozenset(
     """
     the and it this that with for not very but you have has had my of to is was are were be been they i
@@ -87,7 +94,7 @@ _OTHER_SCRIPT = re.compile(r"[^\W\0-\u036f\u1d00-\u1eff]")
 
 def languages(tokens: Tokens) -> list[str]:
     """Each text's ISO 639 code. One that shows no other language is "en", even if it has no words."""
-    words, bounds = tokens.words, tokens.sentence_starts[tokens.text_starts]
+    words, bounds = tokens.folded, tokens.sentence_starts[tokens.text_starts]
 
     def marks(test: Callable[[str], bool]) -> np.ndarray:
         return np.fromiter(map(test, words), np.int8, len(words))
@@ -105,6 +112,19 @@ def languages(tokens: Tokens) -> list[str]:
     for text in np.flatnonzero((english < _PLAIN_SHARE * sizes) & (sizes > 1)).tolist():
         found[text] = _language(tokens.texts[text][:_LOOKED_AT])
     return found
+
+
+def is_supported(code: str) -> bool:
+    """Whether the tokeniser and the multilingual teacher can read a language."""
+    return code in SUPPORTED
+
+
+def language_name(code: str) -> str:
+    """The English name of a code that `languages` gives."""
+    import pycld2
+
+    names = {_ISO_CODES.get(each, each): name.replace("_", " ").title() for name, each in pycld2.LANGUAGES}
+    return (names | {UNDETERMINED: "an unknown language", "zh": "Chinese", "nn": "Nynorsk"}).get(code, code)
 
 
 def not_english(tokens: Tokens) -> np.ndarray:

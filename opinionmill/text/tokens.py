@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opinionmill.text.characters import plain_characters
+from opinionmill.text.characters import fold, plain_characters
 from opinionmill.text.scanner import PADDING, scan
 from opinionmill.text.sentences import split_sentences, word_roles
 
 # Models record this. Raise it whenever any text would give other tokens or sentences.
-TOKENISER_VERSION = 2
+TOKENISER_VERSION = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,8 @@ class Tokens:
     """
 
     texts: Sequence[str]
-    words: list[str]  # distinct and normalised: lower case, plain quotes, no accents
+    words: list[str]  # distinct and normalised: lower case, plain quotes, composed accents
+    folded: list[str]  # the same words as English models know them: see `characters.fold`
     ids: np.ndarray
     starts: np.ndarray
     ends: np.ndarray
@@ -38,9 +39,10 @@ class Tokens:
         """For each sentence, the number of its text."""
         return np.repeat(np.arange(len(self.texts)), np.diff(self.text_starts))
 
-    def sentence_words(self, sentence: int) -> list[str]:
+    def sentence_words(self, sentence: int, *, folded: bool = False) -> list[str]:
         first, stop = self.sentence_starts[sentence : sentence + 2]
-        return [self.words[number] for number in self.ids[first:stop].tolist()]
+        words = self.folded if folded else self.words
+        return [words[number] for number in self.ids[first:stop].tolist()]
 
     def sentence_texts(self) -> list[str]:
         """Each sentence as it was written."""
@@ -54,10 +56,14 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     """Split texts into sentences and tokens. A text's tokens never depend on its neighbours."""
     plain, kinds = plain_characters("\n\n".join(texts) + "\n".ljust(PADDING))
     text_ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 2) - 2
-    ids, starts, ends, cases, gaps, first_tokens, spellings = scan(plain, kinds, text_ends)
+    ids, starts, ends, cases, gaps, first_tokens, spellings, foldable = scan(plain, kinds, text_ends)
     words = spellings.tobytes().decode("utf-32-le").split("\n")[:-1]
-    sentence_starts, text_starts = split_sentences(word_roles(words)[ids], starts, cases, gaps, first_tokens)
-    return Tokens(texts, words, ids, starts, ends, cases, sentence_starts, text_starts)
+    folded, not_plain = words.copy(), foldable.tolist()
+    for word in not_plain:
+        folded[word] = fold(words[word])
+    roles = word_roles(words, not_plain)
+    sentence_starts, text_starts = split_sentences(roles[ids], starts, cases, gaps, first_tokens)
+    return Tokens(texts, words, folded, ids, starts, ends, cases, sentence_starts, text_starts)
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

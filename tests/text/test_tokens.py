@@ -1,4 +1,5 @@
 import random
+import unicodedata
 
 import numpy as np
 import pytest
@@ -25,7 +26,7 @@ def test_every_spelling_of_a_negation_gives_the_same_tokens(typed):
         ("Tom &amp; Jerry &amp;quot;ok&#34;", ['tom & jerry " ok "']),
         ("nice<br />bad <b>lens</b>", ["nice", "bad lens"]),
         ("lasted <a month and >3 days", ["lasted < a month and > 3 days"]),
-        ("very\u00a0good\u200bcafe\u0301 café", ["very good cafe cafe"]),
+        ("very\u00a0good\u200bcafe\u0301 café", ["very good café café"]),
         ("great👍🏻👍🏻app", ["great 👍 app"]),
         ("sooooo good!!!! ! ! Yes", ["soo good !!", "yes"]),
         ("It's 3.5 in, $1,500 at amazon.com today.", ["it 's 3.5 in , $ 1,500 at amazon . com today ."]),
@@ -40,6 +41,45 @@ def test_every_spelling_of_a_negation_gives_the_same_tokens(typed):
 )
 def test_text_as_people_type_it_is_split_sensibly(typed, expected):
     assert sentences(typed) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("L’appli qu'il n'a pas, aujourd'hui", ["l' appli qu' il n' a pas , aujourd'hui"]),
+        ("C&#39;était l' été dell'anno", ["c' était l' été dell' anno"]),
+        ("O'Brien's at six o'clock, c'mon", ["o ' brien 's at six o ' clock , c ' mon"]),
+        ("celle dont je parle. I dont", ["celle dont je parle .", "i do n't"]),
+        ("in 't hotel", ["in ' t hotel"]),
+        ("Bof ! Il dit : « Nul ! » Et après ?", ["bof !", 'il dit : " nul ! "', "et après ?"]),
+        ("Gut. »Nie wieder«", ["gut .", '" nie wieder "']),
+        ("Sí... ¿Y si no? ¡Bien!", ["sí ..", "¿ y si no ?", "¡ bien !"]),
+        ("Merci à M. Roux. Size M. Fits", ["merci à m . roux .", "size m .", "fits"]),
+        ("Am 3. Mai, z.B. Schifffahrt. Gut", ["am 3 . mai , z . b . schifffahrt .", "gut"]),
+        ("I am 30. Fine at 9 a.m. today", ["i am 30 .", "fine at 9 a . m . today"]),
+        ("Drogo, np. 9 zł. za noc i 5 zł. Źle", ["drogo , np . 9 zł . za noc i 5 zł .", "źle"]),
+        ("Мой и её, т.е. Ивана и т. д. Всё", ["мой и её , т . е . ивана и т . д .", "всё"]),
+        ("П'ять за́мків", ["п'ять замків"]),
+        ("ΚΑΛΟΣ καλός; Απ' όλα; yes; no", ["καλος καλός ;", "απ' όλα ;", "yes ; no"]),
+        ("खाना अच्छा था। सेवा नहीं | ठीक", ["खाना अच्छा था ।", "सेवा नहीं |", "ठीक"]),
+        ("İyi STRAẞE col·legi", ["iyi straße col·legi"]),
+    ],
+)
+def test_other_languages_are_split_as_they_are_written(typed, expected):
+    assert sentences(typed) == expected
+    assert sentences(unicodedata.normalize("NFD", typed)) == expected
+
+
+def test_composed_and_decomposed_letters_are_one_word():
+    typed = "Việt \u095bरा ÉTÉ й"
+    tokens = tokenise([typed, unicodedata.normalize("NFD", typed)])
+    assert len(tokens.words) == 4
+    assert tokens.cases[:4].tolist() == tokens.cases[4:].tolist()
+
+
+def test_folded_words_have_no_accents_and_no_triple_letters():
+    tokens = tokenise(["Café cafe goood 1000 słaby größe हिंदी"])
+    assert tokens.folded == ["cafe", "cafe", "good", "1000", "slaby", "grosse", "हिंदी"]
 
 
 def test_case_is_kept_beside_the_word():
@@ -73,6 +113,7 @@ def test_offsets_are_ordered_and_neighbours_change_nothing():
         "com",
         "'s",
         "e.",
+        *"l»σ;।़z",
     ]
     texts = ["".join(rng.choices(parts, k=rng.randrange(12))) for _ in range(3000)]
     together = tokenise(texts)

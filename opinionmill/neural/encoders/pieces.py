@@ -10,7 +10,8 @@ from tokenizers import Tokenizer
 from opinionmill.text.scanner import LOWER_CASE
 from opinionmill.text.tokens import Tokens
 
-_GLUED = frozenset({"n't", "'s", "'m", "'d", "'re", "'ve", "'ll", "..", "!!", "??", *".,!?:;)%"})
+_GLUED = frozenset({"n't", "'s", "'m", "'d", "'re", "'ve", "'ll", "..", "!!", "??", *".,!?:;)%।॥"})
+_OPENING = ("¿", "¡")
 _SPACE = "▁"  # SentencePiece gives it the offsets of the letter that follows
 MOST_PIECES = 512  # a sentence has at most 100 tokens, so only gibberish comes near
 
@@ -32,6 +33,11 @@ def spelt_out(word: str) -> str:
     return word
 
 
+def knows_accents(tokenizer: Tokenizer) -> bool:
+    """Whether an encoder is multilingual, by its SentencePiece or WordPiece vocabulary."""
+    return any(tokenizer.token_to_id(piece) is not None for piece in (f"{_SPACE}très", "très"))
+
+
 def word_pieces(tokenizer: Tokenizer, tokens: Tokens, sentence: int) -> tuple[list[int], np.ndarray]:
     """A sentence's pieces, and for each token the place of its first one.
 
@@ -39,9 +45,11 @@ def word_pieces(tokenizer: Tokenizer, tokens: Tokens, sentence: int) -> tuple[li
     """
     first = tokens.sentence_starts[sentence]
     text, anchors = "", []
-    for word, case in zip(tokens.sentence_words(sentence), tokens.cases[first:], strict=False):
-        if text and word not in _GLUED:
+    words, spaced = tokens.sentence_words(sentence, folded=not knows_accents(tokenizer)), False
+    for word, case in zip(words, tokens.cases[first:], strict=False):
+        if spaced and word not in _GLUED:
             text += " "
+        spaced = word not in _OPENING and not (word[-1] == "'" and word[0].isalpha())  # "l'"
         anchors.append(len(text) + (word == "n't"))
         text += spelt_out(word) if case == LOWER_CASE or word in _GLUED else word.capitalize()
     encoding = tokenizer.encode(text)

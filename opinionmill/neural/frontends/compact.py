@@ -53,8 +53,11 @@ class Compact(Pretrained):
 
     def reader(self, tokens: Tokens) -> Reader:
         bits = self.architecture["subword_bits"]
+        exact = spelling.digests(*spelling.letters_of(tokens.words))
+        # One letter's difference is a typo in English, and often another word or form elsewhere.
+        respell = bool(self.architecture.get("respell", True))
         numbers, found, subwords = spelling.look_up(
-            *spelling.letters_of(tokens.words), self.vocabulary, self._slots, bits
+            exact, *spelling.letters_of(tokens.folded), self.vocabulary, self._slots, bits, respell
         )
         forms = tokens.ids * _CASES + tokens.cases
         tables: list[tuple[np.ndarray, np.ndarray]] = []

@@ -38,7 +38,7 @@ class Encoder(Pretrained):
         }
 
     def reader(self, tokens: Tokens) -> Reader:
-        signs = np.array([opinion_lexicon().get(word, 0) for word in tokens.words], np.int32)
+        signs = np.array([opinion_lexicon().get(word, 0) for word in tokens.folded], np.int32)
         marks = np.column_stack([tokens.cases, 4 + signs[tokens.ids]])
 
         def encode(sentences: list[int]) -> list[np.ndarray]:

@@ -79,18 +79,29 @@ def _respelt(letters: np.ndarray, start: int, stop: int, vocabulary: np.ndarray,
 
 @compiled
 def look_up(
-    letters: np.ndarray, starts: np.ndarray, vocabulary: np.ndarray, index: Index, bits: int
+    exact: np.ndarray,
+    letters: np.ndarray,
+    starts: np.ndarray,
+    vocabulary: np.ndarray,
+    index: Index,
+    bits: int,
+    respell: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each word: its number in the vocabulary, how that was found, and its rows among `2**bits`."""
+    """For each word: its number in the vocabulary, how that was found, and its rows among `2**bits`.
+
+    `exact` holds the words' digests, and `letters` their folded spellings, which are tried second.
+    """
     count, (slots, values) = len(starts) - 1, index
     numbers, found = np.empty(count, np.int32), np.full(count, KNOWN, np.int32)
     subwords = np.full((count, SUBWORDS), ABSENT, np.int32)
     for word in range(count):
         start, stop = starts[word], starts[word + 1] - 1
         digest = _digest(letters, start, stop, np.uint64(1))
-        number = _number(slots, values, digest)
+        number = _number(slots, values, exact[word])
         if number == ABSENT:
-            if stop - start >= _SHORTEST_RESPELT and letters[start] >= ord("a"):
+            number = _number(slots, values, digest)
+        if number == ABSENT:
+            if respell and stop - start >= _SHORTEST_RESPELT and ord("a") <= letters[start] <= ord("z"):
                 number = _respelt(letters, start, stop, vocabulary, index)
             found[word] = UNKNOWN if number == ABSENT else RESPELT
         numbers[word] = number

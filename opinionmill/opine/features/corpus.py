@@ -21,7 +21,7 @@ class Corpus:
         self.numbers: dict[str, int] = {"": BREAK}
         pieces = []
         for tokens in parts:
-            renumbered = [self.numbers.setdefault(word, len(self.numbers)) for word in tokens.words]
+            renumbered = [self.numbers.setdefault(word, len(self.numbers)) for word in tokens.folded]
             text_ends = tokens.sentence_starts[tokens.text_starts[1:]]
             pieces.append(np.insert(np.array(renumbered, np.int32)[tokens.ids], text_ends, BREAK))
         self.words = list(self.numbers)

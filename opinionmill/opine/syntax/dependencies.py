@@ -32,7 +32,7 @@ class Parse:
     def trees(self) -> Iterator["Tree"]:
         """Each sentence in turn."""
         tokens = self.tokens
-        words = np.array(tokens.words, object)[tokens.ids]
+        words = np.array(tokens.folded, object)[tokens.ids]
         tags, dependencies = (
             np.array(TAGS, object)[self.tags],
             np.array(DEPENDENCIES, object)[self.dependencies],

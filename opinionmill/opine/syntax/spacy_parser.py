@@ -50,9 +50,9 @@ def _chunks(tokens: Tokens) -> Iterator[list[Sentence]]:
     """Sentences with standard spacing, in lower case: reviewers' capitals do not help the parser."""
 
     def among(chosen: set[str]) -> np.ndarray:
-        return np.array([word in chosen for word in tokens.words], bool)[tokens.ids]
+        return np.array([word in chosen for word in tokens.folded], bool)[tokens.ids]
 
-    words = np.array(["I" if word == "i" else word for word in tokens.words], object)[tokens.ids]
+    words = np.array(["I" if word == "i" else word for word in tokens.folded], object)[tokens.ids]
     hyphens = among({"-", "/"})
     glued = (tokens.ends == np.roll(tokens.starts, -1)) & (hyphens | np.roll(hyphens, -1))
     spaces = ~(glued | among({"(", "$"}) | np.roll(among(_NO_SPACE_BEFORE), -1))

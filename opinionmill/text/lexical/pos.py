@@ -26,7 +26,7 @@ OWN, AS_PREVIOUS, AS_NEXT = range(3)
 
 def parts_of_speech(tokens: Tokens, spellings: np.ndarray | None = None) -> np.ndarray:
     """Each token's place in PARTS_OF_SPEECH. Pass the words' `spellings` if they are at hand."""
-    spellings = spelling_keys(tokens.words) if spellings is None else spellings
+    spellings = spelling_keys(tokens.folded) if spellings is None else spellings
     return _tag(spellings, tokens.ids, tokens.sentence_starts, *_table())
 
 
