@@ -1,7 +1,7 @@
-"""Accuracy and speed of our learners and their rivals, in one run: python -m benchmarks.peers DATA_FOLDER
+"""Accuracy and speed beside other taggers, in one run: python -m benchmarks.peers DATA_FOLDER
 
-Each is trained on ASTE's laptops and restaurants, chooses its settings on dev and is scored on test. Then its
-restaurant model tags a file of raw reviews to JSON Lines, in a new process held to one core.
+`lhmm` and the rivals learn from nine tenths of real/train.jsonl, and choose their settings on the rest. Each
+is scored on real/dev.jsonl, and tags a file of raw reviews to JSON Lines in a new process held to one core.
 """
 
 import argparse
@@ -11,89 +11,101 @@ import subprocess
 import sys
 import tempfile
 import time
-from importlib import import_module
 from itertools import cycle
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 import orjson
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
 
+import opinionmill
+from benchmarks.peers_plot import plot
+from benchmarks.rivals import RIVALS, rival
 from benchmarks.rivals.spans import paired
 from opinionmill.formats.labels.any_labels import read_labelled
+from opinionmill.model.model import STARTER, Model
+from opinionmill.model.points import SIDES
 from opinionmill.model.score import score
 from opinionmill.text.tokens import tokenise
 
-CORPORA = ("14lap", "14res")
 YARDSTICK = "crf-lean"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+SHIPPED = {"starter": STARTER, "teacher": Path("teacher")}
 
 
-class Tagger(NamedTuple):
+class Entrant(NamedTuple):
     label: str
-    module: str | None  # in benchmarks.rivals; None for our own
-    share: float = 1.0  # of the input. The slow ones get less, but enough to dwarf their start-up
+    share: float = 1.0  # of the timed input. The slow ones get less, but enough to dwarf their start-up
 
 
-TAGGERS = {
-    "lhmm": Tagger("lhmm", None),
-    "compact": Tagger("compact", None),
-    "encoder": Tagger("encoder", None, 0.1),
-    "transformer": Tagger("transformer", None, 0.025),
-    "nltk": Tagger("NLTK HMM", "nltk_hmm", 0.15),
-    "crf-lean": Tagger("CRFsuite, lean", "crf_lean"),
-    "crf-full": Tagger("CRFsuite, POS and pairing", "crf_full", 0.5),
-    "spacy": Tagger("spaCy NER", "spacy_ner", 0.15),
+ENTRANTS = {
+    "lhmm": Entrant("lhmm"),
+    "starter": Entrant("the starter"),
+    "teacher": Entrant("the teacher", 0.01),
+    "teacher-pytorch": Entrant("the teacher's network in PyTorch", 0.01),
+    "vader": Entrant("VADER by clause", 0.25),
+    "nltk": Entrant("NLTK HMM", 0.1),
+    "crf-lean": Entrant("CRFsuite, lean"),
+    "crf-full": Entrant("CRFsuite, full", 0.25),
+    "spacy": Entrant("spaCy NER", 0.1),
+    "minilm": Entrant("fine-tuned MiniLM-L6, PyTorch", 0.03),
 }
 
 
-class Result(NamedTuple):
-    f1: list[float]  # for each corpus
-    tokens: int
-    cpu: float
-    wall: float
-
-    @property
-    def speed(self) -> float:
-        return self.tokens / self.cpu
+def point_f1s(gold: list, records: list[dict]) -> list[float]:
+    """Complaint F1 and praise F1."""
+    scores = score(gold, [paired(record) for record in records])
+    return [100 * scores[side].f1 for side in SIDES.values()]
 
 
-def train(name: str, corpus: Path, model: Path) -> None:
-    seed, dev = corpus / "train.txt", corpus / "dev.txt"
-    if TAGGERS[name].module is None:
-        arguments = ["train", "--seed", seed, "--dev", dev, "--learner", name, "-o", model]
-        subprocess.run(
-            [sys.executable, "-m", "opinionmill", *arguments], check=True, stdout=subprocess.DEVNULL
-        )
-        return
-    gold = read_labelled(dev)
-    texts = [record["text"] for record in gold]
-    rival = import_module(f"benchmarks.rivals.{TAGGERS[name].module}")
-    rival.train(read_labelled(seed), lambda tag: triplet_f1(gold, list(tag(texts))), model)
+def trained(name: str, data: Path, work: Path) -> Path:
+    """The model, which is trained unless it is shipped or in `work`."""
+    if name in SHIPPED or (path := work / f"{name}.model").exists():
+        return SHIPPED.get(name) or path
+    reviews = read_labelled(data / "real" / "train.jsonl")
+    seed, held_out = [each for place, each in enumerate(reviews) if place % 10], reviews[::10]
+    texts, started = [record["text"] for record in held_out], time.process_time()
+    if name in RIVALS:
+        rival(name).train(seed, lambda tag: fmean(point_f1s(held_out, list(tag(texts)))), path)
+    elif name == "teacher-pytorch":
+        teacher_in_pytorch().save(path)
+    else:
+        opinionmill.train(seed, dev=held_out, learner=name).save(path)
+    print(f"Trained {name} in {time.process_time() - started:.0f} CPU s", file=sys.stderr)
+    return path
 
 
-def triplet_f1(gold: list, records: list[dict]) -> float:
-    return 100 * score(gold, [paired(record) for record in records])["triplets"].f1
+def teacher_in_pytorch() -> Model:
+    from opinionmill.neural.frontends.transformer import Transformer
+    from opinionmill.neural.training.styles import POINTS
+    from opinionmill.neural.training.targets import Scheme
+
+    network = Transformer.start(Scheme(kind=True), POINTS, np.random.default_rng(0), None)
+    return Model("transformer", network, {})
 
 
-def tag(name: str, model: Path, texts: list[str], folder: Path) -> tuple[float, float, Path]:
-    """Tag in a new process, and return its CPU time, its wall time and what it wrote."""
+def tag(name: str, model: Path, texts: list[str], folder: Path) -> tuple[float, Path]:
+    """Tag in a new process, and return its CPU time and what it wrote."""
     source, target = folder / "reviews.txt", folder / "tagged.jsonl"
     source.write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
-    if module := TAGGERS[name].module:
-        arguments = ["benchmarks.rivals", module, model, source, target]
+    target.unlink(missing_ok=True)
+    if name in RIVALS:
+        arguments = ["benchmarks.rivals", name, model, source, target]
     else:
         arguments = ["opinionmill", "tag", source, "--model", model, "--jobs", "1", "-o", target]
-    before, start = sum(os.times()[2:4]), time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-m", *arguments], env=os.environ | ONE_THREAD, capture_output=True
-    )
-    cpu, wall = sum(os.times()[2:4]) - before, time.perf_counter() - start
+    before = sum(os.times()[2:4])
+    done = subprocess.run([sys.executable, "-m", *arguments], capture_output=True)
+    seconds = sum(os.times()[2:4]) - before
     if done.returncode or target.read_bytes().count(b"\n") != len(texts):
         sys.exit(f"{name} did not tag every review:\n{done.stderr.decode()}")
-    return cpu, wall, target
+    return seconds, target
+
+
+def accuracy(name: str, model: Path, data: Path, folder: Path) -> list[float]:
+    gold = read_labelled(data / "real" / "dev.jsonl")
+    _, output = tag(name, model, [record["text"] for record in gold], folder)
+    return point_f1s(gold, [orjson.loads(line) for line in output.read_bytes().splitlines()])
 
 
 def raw_reviews(data: Path, tokens: int) -> tuple[list[str], np.ndarray]:
@@ -107,86 +119,49 @@ def raw_reviews(data: Path, tokens: int) -> tuple[list[str], np.ndarray]:
     return [text for text, total in zip(cycle(texts), running, strict=False) if total <= tokens], running
 
 
-def measure(name: str, options: argparse.Namespace, texts: list[str], running: np.ndarray) -> Result:
-    f1 = []
-    for corpus in CORPORA:
-        folder, model = options.data / "aste" / corpus, options.work / f"{name}-{corpus}.model"
-        if name in options.retrain or not model.exists():
-            train(name, folder, model)
-        gold = read_labelled(folder / "test.txt")
-        *_, output = tag(name, model, [record["text"] for record in gold], options.work)
-        f1.append(triplet_f1(gold, [orjson.loads(line) for line in output.read_bytes().splitlines()]))
-    count = len(texts) if options.whole else max(int(len(texts) * TAGGERS[name].share), 1)
-    cpu, wall, _ = min(tag(name, model, texts[:count], options.work) for _ in range(options.repeats))
-    result = Result(f1, int(running[count - 1]), cpu, wall)
-    print(name, result, file=sys.stderr)
-    return result
-
-
-def show(results: dict[str, Result]) -> None:
-    print(
-        f"| tagger | {' F1 | '.join(CORPORA)} F1 | tokens | CPU s | wall s | tokens a second | × lean CRF |"
-    )
-    print("| --- " * (6 + len(CORPORA)) + "|")
-    for name, result in results.items():
-        ratio = f"{result.speed / results[YARDSTICK].speed:.3g}" if YARDSTICK in results else ""
-        cells = [TAGGERS[name].label, *(f"{f1:.1f}" for f1 in result.f1), f"{result.tokens:,}"]
-        cells += [f"{result.cpu:.1f}", f"{result.wall:.1f}", f"{round(result.speed, -2):,.0f}", ratio]
-        print(f"| {' | '.join(cells)} |")
-
-
-def plot(results: dict[str, Result], file: Path) -> None:
-    figure = Figure(figsize=(7.5, 4.2), dpi=120, layout="constrained")
-    axes = figure.add_subplot(xscale="log")
-    for ours, colour, label in ((True, "#0b6fa4", "opinionmill"), (False, "#777777", "others")):
-        points = {
-            TAGGERS[name].label: (result.speed, np.mean(result.f1))
-            for name, result in results.items()
-            if (TAGGERS[name].module is None) == ours
-        }
-        axes.scatter(
-            *np.reshape(list(points.values()), (-1, 2)).T,
-            60,
-            colour,
-            marker="o" if ours else "s",
-            label=label,
-        )
-        for name, point in points.items():
-            axes.annotate(name, point, (0, 8), textcoords="offset points", ha="center", color=colour)
-    axes.set_xlabel("tokens a second: one core, raw file to JSON Lines, with start-up")
-    axes.set_ylabel("triplet F1, mean of laptops and restaurants")
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.margins(0.12)
-    axes.grid(alpha=0.25)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
-    figure.savefig(file)
+def timings(
+    models: dict[str, Path], options: argparse.Namespace, folder: Path
+) -> dict[str, tuple[int, float]]:
+    """Each one's tokens and least CPU time. Those that get the whole input take turns, `repeats` times."""
+    (texts, running), best = raw_reviews(options.data, options.tokens), {}
+    for turn in range(options.repeats):
+        for name, model in models.items():
+            if not turn or ENTRANTS[name].share == 1:
+                count = max(int(len(texts) * ENTRANTS[name].share), 1)
+                timing = int(running[count - 1]), tag(name, model, texts[:count], folder)[0]
+                best[name] = min(best.get(name, timing), timing)
+    return best
 
 
 def main() -> None:
-    usual = [name for name in TAGGERS if name != "transformer"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument(
-        "--only", nargs="+", choices=TAGGERS, default=usual, help="default: all but transformer"
-    )
+    parser.add_argument("--only", nargs="+", choices=ENTRANTS, default=list(ENTRANTS))
     parser.add_argument("--tokens", type=int, default=4_000_000, help="size of the timed input")
-    parser.add_argument("--whole", action="store_true", help="give the slow taggers all of it too")
-    parser.add_argument("--repeats", type=int, default=1, help="time this often, and keep the best")
+    parser.add_argument(
+        "--repeats", type=int, default=3, help="time the fast ones this often; the best counts"
+    )
     parser.add_argument("--work", type=Path, help="keep trained models here, and use those that it has")
-    parser.add_argument("--retrain", nargs="+", choices=TAGGERS, default=[], help="but not these")
     parser.add_argument("--plot", type=Path, help="a picture to draw")
     options = parser.parse_args()
+    os.environ |= ONE_THREAD
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
-        options.work = options.work or Path(scratch)
-        options.work.mkdir(parents=True, exist_ok=True)
-        reviews = raw_reviews(options.data, options.tokens)
-        results = {name: measure(name, options, *reviews) for name in options.only}
-    show(results)
+        (work := options.work or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        models = {name: trained(name, options.data, work) for name in options.only}
+        f1s = {name: accuracy(name, model, options.data, Path(scratch)) for name, model in models.items()}
+        timed = timings(models, options, Path(scratch))
+    speeds = {name: tokens / seconds for name, (tokens, seconds) in timed.items()}
+    print("| tagger | complaint F1 | praise F1 | tokens | CPU s | tokens a second | × lean CRF |")
+    print("| --- " * 7 + "|")
+    for name, (tokens, seconds) in timed.items():
+        cells = [ENTRANTS[name].label, *(f"{f1:.1f}" for f1 in f1s[name]), f"{tokens:,}", f"{seconds:.1f}"]
+        ratio = f"{speeds[name] / speeds[YARDSTICK]:.3g}" if YARDSTICK in speeds else ""
+        print(f"| {' | '.join(cells)} | {float(f'{speeds[name]:.3g}'):,.0f} | {ratio} |")
     if options.plot:
-        plot(results, options.plot)
+        points = [(ENTRANTS[name].label, name not in RIVALS, speeds[name], *f1s[name]) for name in speeds]
+        plot(points, options.plot)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,16 @@
-"""Tag a file of reviews, one a line: python -m benchmarks.rivals MODULE MODEL INPUT OUTPUT"""
+"""Tag a file of reviews, one a line: python -m benchmarks.rivals NAME MODEL INPUT OUTPUT"""
 
 import gc
 import sys
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
 import orjson
 
-module, model, source, target = sys.argv[1:]
-tag = import_module(f"benchmarks.rivals.{module}").load(Path(model))
+from benchmarks.rivals import rival
+
+name, model, source, target = sys.argv[1:]
+tag = rival(name).load(Path(model))
 gc.freeze()
 gc.set_threshold(200_000)  # as our own command does
 with Path(source).open(encoding="utf-8") as lines, Path(target).open("wb") as output:

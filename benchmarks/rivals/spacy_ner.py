@@ -10,7 +10,7 @@ from spacy.util import filter_spans, fix_random_seed, minibatch
 
 from benchmarks.rivals.spans import Judge, Tagger, labelled_spans
 
-EPOCHS = 30
+MOST_EPOCHS, MOST_WORDS = 30, 1_700_000  # the second is of all epochs together
 
 
 def train(seed: list[dict], judge: Judge, path: Path) -> None:
@@ -25,7 +25,7 @@ def train(seed: list[dict], judge: Judge, path: Path) -> None:
         )
         examples.append(Example(nlp.make_doc(record["text"]), truth))
     optimiser, best = nlp.initialize(lambda: examples), (-1.0, b"")
-    for _ in range(EPOCHS):
+    for _ in range(min(MOST_EPOCHS, MOST_WORDS // sum(len(record["text"].split()) for record in seed))):
         random.shuffle(examples)
         for batch in minibatch(examples, 16):
             nlp.update(batch, drop=0.3, sgd=optimiser)

@@ -1,6 +1,6 @@
 """What the rivals share: a quick tokeniser, BIO tags, and the nearest-opinion rule.
 
-A span is (start, end, label). Its label is ASPECT, or an opinion's polarity with any negation undone.
+A span is (start, end, label). Its label is ASPECT, or an opinion's polarity.
 """
 
 import re
@@ -13,8 +13,6 @@ Judge = Callable[[Tagger], float]
 ASPECT = "aspect"
 _SENTENCE = re.compile(r"[^.!?]+[.!?]*")
 _TOKEN = re.compile(r"\w+(?=n't)|n't|'?\w+|\S")
-_NEGATED = re.compile(r"(?:\bnot|n't|\bno|\bnever) (?!only)(?:(?!and|but)\w+ ){0,3}$", re.IGNORECASE)
-_OPPOSITE = {"positive": "negative", "negative": "positive", "neutral": "neutral"}
 
 
 def sentences(text: str) -> Iterator[list[re.Match[str]]]:
@@ -23,17 +21,15 @@ def sentences(text: str) -> Iterator[list[re.Match[str]]]:
             yield tokens
 
 
-def negated(polarity: str, text: str, start: int) -> str:
-    return _OPPOSITE[polarity] if _NEGATED.search(text, max(start - 50, 0), start) else polarity
-
-
 def labelled_spans(record: dict) -> list[Span]:
-    spans = set()
-    for each in record["opinions"]:
-        aspect, words = each["aspect"], each["opinion"]
-        spans.add((aspect["start"], aspect["end"], ASPECT))
-        spans.add((words["start"], words["end"], negated(each["polarity"], record["text"], words["start"])))
-    return sorted(spans)
+    return sorted(
+        {
+            (span["start"], span["end"], label)
+            for each in record["opinions"]
+            for span, label in ((each["aspect"], ASPECT), (each["opinion"], each["polarity"]))
+            if span
+        }
+    )
 
 
 def to_bio(starts: list[int], spans: list[Span]) -> list[str]:
@@ -83,21 +79,26 @@ def span_tagger(tag_words: Callable[[list[str]], list[str]]) -> Tagger:
     return tag
 
 
-def triplet(text: str, aspect: Span, words: Span) -> dict:
-    places = ({"text": text[start:end], "start": start, "end": end} for start, end, _ in (aspect, words))
-    return dict(zip(("aspect", "opinion"), places, strict=True), polarity=negated(words[2], text, words[0]))
+def triplet(text: str, aspect: Span | None, words: Span) -> dict:
+    def placed(span: Span) -> dict:
+        return {"text": text[span[0] : span[1]], "start": span[0], "end": span[1]}
+
+    return {"aspect": aspect and placed(aspect), "opinion": placed(words), "polarity": words[2]}
 
 
 def paired(record: dict) -> dict:
-    """A record with opinions: each span is paired with the nearest of the other sort."""
+    """A record with opinions: each span is paired with the nearest of the other sort, if there is one."""
     if "opinions" in record:
         return record
     aspects = [tuple(span) for span in record["spans"] if span[2] == ASPECT]
     opinions = [tuple(span) for span in record["spans"] if span[2] != ASPECT]
 
-    def nearest(span: Span, others: list[Span]) -> Span:
-        return min(others, key=lambda other: max(other[0] - span[1], span[0] - other[1]))
+    def nearest(span: Span, others: list[Span]) -> Span | None:
+        return min(others, key=lambda other: max(other[0] - span[1], span[0] - other[1]), default=None)
 
     pairs = {(aspect, nearest(aspect, opinions)) for aspect in aspects if opinions}
-    pairs |= {(nearest(words, aspects), words) for words in opinions if aspects}
-    return {"text": record["text"], "opinions": [triplet(record["text"], *pair) for pair in sorted(pairs)]}
+    pairs |= {(nearest(words, aspects), words) for words in opinions}
+    return {
+        "text": record["text"],
+        "opinions": [triplet(record["text"], *pair) for pair in sorted(pairs, key=str)],
+    }
