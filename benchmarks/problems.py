@@ -15,8 +15,8 @@ from scipy.stats import entropy
 
 from opinionmill import make_report
 from opinionmill.formats.reviews.sources import read_reviews
+from opinionmill.report.encoders.spans import Excerpt, SpanEncoder
 from opinionmill.report.problems.clustering import broad_clusters
-from opinionmill.report.problems.encoder import Excerpt, SpanEncoder
 from opinionmill.report.report import Report
 from opinionmill.report.themes import is_specific
 

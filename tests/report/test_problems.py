@@ -5,8 +5,8 @@ import pytest
 
 from opinionmill import make_report
 from opinionmill.errors import InputError
+from opinionmill.report.encoders.spans import Excerpt, SpanEncoder
 from opinionmill.report.problems import assignment
-from opinionmill.report.problems.encoder import Excerpt, SpanEncoder
 
 # A florist, which the encoder's tuning does not cover.
 WILTED = [

@@ -61,6 +61,19 @@ MINILM = Checkpoint(
     "The encoder learner",
     "Use --learner compact, which needs no network",
 )
+MULTILINGUAL_MINILM = Checkpoint(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    {
+        "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+        "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+    },
+    384,
+    480,
+    "OPINIONMILL_REPORT_ENCODER",
+    "A report with reviews or problems in other languages than English",
+    "Report on English alone, which needs no network",
+)
 ROBERTA = Checkpoint(
     "FacebookAI/roberta-base",
     "e2da8e2f811d1448a5b465c236feacd80ffbac7b",

@@ -7,12 +7,12 @@ from itertools import islice
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from opinionmill.report.encoders.spans import SpanEncoder
 from opinionmill.report.mentions import Mention
 from opinionmill.report.problems.classifier import classify, word_features
 from opinionmill.report.problems.clustering import NO_CLUSTER
 from opinionmill.report.problems.complaints import Complaint, distinct_complaints
 from opinionmill.report.problems.discovery import ProblemFinder
-from opinionmill.report.problems.encoder import SpanEncoder
 from opinionmill.report.problems.matching import GENERAL_ROW, Matcher
 from opinionmill.report.problems.problem_list import Problem
 from opinionmill.report.problems.triage import general_verdicts, triage

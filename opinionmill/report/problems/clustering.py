@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from opinionmill.report.problems.encoder import unit
+from opinionmill.report.encoders.spans import unit
 
 NO_CLUSTER = -1
 LEAST_FIT = 0.4  # the cosine of a complaint to its problem

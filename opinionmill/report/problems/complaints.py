@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from opinionmill.report.encoders.spans import Excerpt
 from opinionmill.report.mentions import Mention
-from opinionmill.report.problems.encoder import Excerpt
 from opinionmill.report.problems.triage import content_stems, without_asking
 from opinionmill.report.themes import REQUESTS
 

@@ -7,6 +7,7 @@ from math import ceil, sqrt
 
 import numpy as np
 
+from opinionmill.report.encoders.spans import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.clustering import (
     CLOSE_FIT,
     NO_CLUSTER,
@@ -16,7 +17,6 @@ from opinionmill.report.problems.clustering import (
     with_words,
 )
 from opinionmill.report.problems.complaints import Complaint
-from opinionmill.report.problems.encoder import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.matching import Matcher
 from opinionmill.report.problems.naming import Namer, herded_examples
 from opinionmill.report.problems.problem_list import Problem, ProblemKind

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from opinionmill.report.encoders.minilms import WIDTH
+from opinionmill.report.encoders.spans import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.clustering import CLOSE_FIT, LEAST_FIT, NO_CLUSTER
 from opinionmill.report.problems.complaints import Complaint
-from opinionmill.report.problems.encoder import WIDTH, Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.problem_list import Problem
 from opinionmill.report.problems.triage import content_stems
 

@@ -9,8 +9,8 @@ from statistics import fmean
 
 import numpy as np
 
+from opinionmill.report.encoders.spans import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.complaints import Complaint
-from opinionmill.report.problems.encoder import Excerpt, SpanEncoder, unit
 from opinionmill.report.problems.problem_list import ENOUGH_EXAMPLES
 from opinionmill.report.problems.triage import content_stems, content_words, is_known, word_class, words_of
 

@@ -1,0 +1,1 @@
+"""Sentence encoders, which give complaints and terms their vectors."""
