@@ -12,7 +12,8 @@ from opinionmill.formats.labels.label_sheet import add_opinion
 from opinionmill.formats.tables.cells import abridged, as_text, revived
 from opinionmill.formats.tables.column_names import distinct_names, rank
 from opinionmill.formats.tables.header_row import Row
-from opinionmill.formats.tables.json_rows import PARTS, TITLE_OPINIONS
+from opinionmill.formats.tables.json_rows import LANGUAGE, PARTS, SKIPPED, TITLE_OPINIONS
+from opinionmill.text.language import ENGLISH
 from opinionmill.text.record import Opinion, Passage, Record
 
 OPINION_COLUMNS: dict[str, type] = {
@@ -104,10 +105,11 @@ def regrouped(rows: Iterator[Row], file: str) -> Iterator[Row]:
     for row in chain(top, rows):
         key = tuple(abridged(revived(as_text(row[1].get(name)))) for name in ("id", "text", *products))
         groups.setdefault(key, []).append(row)
-    return (_record(group, file) for group in groups.values())
+    read = {row.get("language") for group in groups.values() for _, row in group if row.get("polarity")}
+    return (_record(group, read | {ENGLISH, None, ""}, file) for group in groups.values())
 
 
-def _record(rows: list[Row], file: str) -> Row:
+def _record(rows: list[Row], languages_read: set[Any], file: str) -> Row:
     first = dict(rows[0][1])
     for _, row in rows[1:]:
         first |= {
@@ -135,6 +137,7 @@ def _record(rows: list[Row], file: str) -> Row:
     record = {name: cell for name, cell in first.items() if name not in own} | body
     with suppress(ValueError):
         record[PARTS] = orjson.loads(as_text(first.get("parts")))
+    record |= {LANGUAGE: first.get("language"), SKIPPED: first.get("language") not in languages_read}
     return rows[0][0], record | {TITLE_OPINIONS: title["opinions"]}
 
 

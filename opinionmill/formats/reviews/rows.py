@@ -10,7 +10,14 @@ from opinionmill.formats.columns.roles import Columns
 from opinionmill.formats.labels.checks import checked_opinions
 from opinionmill.formats.reviews.parts import TextColumn, checked_parts, joined, located, settled
 from opinionmill.formats.tables.cells import as_label, as_passage, as_text
-from opinionmill.formats.tables.json_rows import OPINIONS, PARTS, TITLE_OPINIONS
+from opinionmill.formats.tables.json_rows import (
+    LANGUAGE,
+    OPINIONS,
+    PARTS,
+    RECORD_CELLS,
+    SKIPPED,
+    TITLE_OPINIONS,
+)
 from opinionmill.formats.tables.nested_json import is_tagged
 from opinionmill.text.record import Opinion, Part, Record
 
@@ -86,6 +93,19 @@ class Review:
     @property
     def title_opinions(self) -> list[Opinion] | None:
         return self._checked(self.title, TITLE_OPINIONS)
+
+    @property
+    def language(self) -> str | None:
+        """The code that a tagged record states."""
+        code = self._cells.get(LANGUAGE)
+        return (
+            code if type(code) is str and len(code) in (2, 3) and code.isalpha() and code.islower() else None
+        )
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether it is a tagged record that its model did not read."""
+        return bool(self._cells.get(SKIPPED))
 
     def settled(self, opinions: list[Opinion]) -> list[Opinion]:
         """A model's opinions on `text`, with what the review's columns say of them."""
@@ -167,7 +187,7 @@ class Batch:
         """The cells that a record holds under keys of its own, and not among its fields."""
         own = [self.columns[role] for role in ("text", "title", "id") if role in self.columns]
         own += [column.name for column in self.text_columns]
-        return [*own, OPINIONS, TITLE_OPINIONS, PARTS] if self.is_tagged else own
+        return [*own, *RECORD_CELLS] if self.is_tagged else own
 
 
 def _without(cells: Cells, names: list[str]) -> Cells:

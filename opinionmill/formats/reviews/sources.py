@@ -11,7 +11,7 @@ from opinionmill.formats.labels.label_sheet import is_labelling_sheet
 from opinionmill.formats.reviews.duplicates import TaggedCopies
 from opinionmill.formats.reviews.inputs import GIVEN, Source, can_be_read_again, given_rows, resolved
 from opinionmill.formats.reviews.review_table import ReviewTable
-from opinionmill.formats.reviews.rows import Batch, Review
+from opinionmill.formats.reviews.rows import Batch, CellReader, Review
 from opinionmill.formats.reviews.workbooks import review_sheets, with_header
 from opinionmill.formats.tables.any_table import files_in, named_sheet, read_sheets
 from opinionmill.formats.tables.column_names import ROLES
@@ -106,9 +106,13 @@ class Reviews:
 
     def batched(self) -> Iterator[tuple[Batch, Iterator[Review]]]:
         """Each batch, and its rows as reviews for those who want them."""
+        return ((batch, batch.reviews(reader)) for batch, reader in self.with_readers())
+
+    def with_readers(self) -> Iterator[tuple[Batch, CellReader]]:
+        """Each batch, and what reads its dates and ratings."""
         for table in self._tables:
             for batch in table.batches(f"{table.file}:" if len(self._tables) > 1 else ""):
-                yield batch, batch.reviews(table)
+                yield batch, table
 
 
 def _tables_of(

@@ -17,9 +17,11 @@ from opinionmill.formats.tables.streams import LONGEST_LINE, split_lines, too_lo
 
 # The cells of a tagged record that are not columns.
 OPINIONS, TITLE_OPINIONS, PARTS = "opinions", "title.opinions", "text.parts"
+LANGUAGE, SKIPPED = "text.language", "text.skipped"
+RECORD_CELLS = (OPINIONS, TITLE_OPINIONS, PARTS, LANGUAGE, SKIPPED)
 LARGEST_OBJECT = 200_000_000  # characters of a document that is one object, and so cannot be streamed
 
-_OWN = ("id", "text", "title", OPINIONS, TITLE_OPINIONS, PARTS)
+_OWN = ("id", "text", "title", *RECORD_CELLS)
 _FOUND_AGAIN = ("fields", "language", "skipped", "parts")  # keys of a record that are no cells
 _LONG_NUMBER = re.compile(r"[:\[,]\s?-?\d{19}")  # which orjson would round
 _BETWEEN = re.compile(r"[\s,]*")
@@ -97,8 +99,9 @@ def as_row(value: Any) -> dict[str, Any]:
         if isinstance(title := value.get("title"), dict):
             value = {**value, "title": title.get("text"), TITLE_OPINIONS: title.get(OPINIONS, [])}
         own = flat({key: cell for key, cell in value.items() if key not in _FOUND_AGAIN})
-        if "parts" in value:
-            own[PARTS] = value["parts"]
+        for key, cell in (("parts", PARTS), ("language", LANGUAGE), ("skipped", SKIPPED)):
+            if key in value:
+                own[cell] = value[key]
         fields = value["fields"] if isinstance(value.get("fields"), dict) else {}
         names = list(fields) if fields.keys().isdisjoint(_OWN) else distinct_names(list(fields), _OWN)
         return own | dict(zip(names, fields.values(), strict=True))
