@@ -68,7 +68,7 @@ class Model:
 
     def find(self, texts: list[str], model_name: str | None = None) -> BatchReading:
         tokens = tokenise(texts)
-        codes, known = languages(tokens), set(self.languages)
+        codes, known = languages(tokens, self.languages), set(self.languages)
 
         def read(learner: Learner, tokens: Tokens) -> list[list[Opinion]]:
             tagged = learner.predict(tokens)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from opinionmill.formats.output.writing import json_lines
-from opinionmill.formats.reviews.accounting import Account, Fate, blank_rows, row_fates
+from opinionmill.formats.reviews.accounting import Account, Fate, blank_rows
 from opinionmill.formats.reviews.sources import Batch, Reviews
 from opinionmill.model.learner import family
 from opinionmill.model.model import Model
@@ -26,11 +26,12 @@ SMALL_BATCHES = {"encoder": 50_000, "teacher": 8_000, "transformer": 8_000}
 
 class TaggedBatch(NamedTuple):
     lines: bytes  # the records, as JSON Lines
-    foreign: np.ndarray  # for each row, whether it is not English
+    languages: list[str]
+    skipped: np.ndarray
     no_opinion: np.ndarray
 
     def count_in(self, account: Account, blank: np.ndarray, repeated: np.ndarray) -> None:
-        used = account.count(row_fates(blank, repeated, self.foreign)) == Fate.USED
+        used = account.count(blank, repeated, self.languages, self.skipped) == Fate.USED
         account.no_opinion = (account.no_opinion or 0) + int(np.count_nonzero(self.no_opinion & used))
 
 
@@ -67,9 +68,10 @@ def batches_for(model: Model, reviews: Reviews) -> Iterator[Batch]:
 def tag_records(model: Model, records: list[Record], model_name: str | None) -> TaggedBatch:
     """`records` are those of `Batch.records`."""
     add_opinions(partial(model.find, model_name=model_name), records)
-    foreign = ["skipped" in record for record in records]
+    languages = [record.get("language", "") for record in records]
+    skipped = ["skipped" in record for record in records]
     no_opinion = [not (one["opinions"] or ("title" in one and one["title"]["opinions"])) for one in records]
-    return TaggedBatch(json_lines(records), np.array(foreign), np.array(no_opinion))
+    return TaggedBatch(json_lines(records), languages, np.array(skipped), np.array(no_opinion))
 
 
 def _tag_batch(model: Model, batch: Batch, model_name: str | None) -> tuple[TaggedBatch, np.ndarray]:

@@ -57,7 +57,7 @@ def discover(
     account = Account()
     rows = list(account.fates(read_reviews(reviews)))
     # Each text is parsed and counted once, so that a copied review is no evidence for anything.
-    english = (review for review, fate in rows if fate is not Fate.NOT_ENGLISH)
+    english = (review for review, fate in rows if fate is not Fate.SKIPPED)
     texts = list(dict.fromkeys(text for review in english for text in (review.text, review.title)))
     others = [] if background is None else list(Account().distinct_texts(read_reviews(background)))
     for name, some in (("reviews", texts), ("background text", others)):

@@ -106,7 +106,7 @@ class Report:
             "read": account.read,
             "empty": account.empty,
             "duplicate": account.duplicate,
-            "not english": account.not_english,
+            "not english": account.skipped,
             "counted": account.used,
             "with opinions": account.used - silent,
             "with no opinion": silent,
@@ -173,7 +173,7 @@ def make_report(
     if not entries:
         raise InputError(
             f"There is nothing to report in {name}: of {account.read:,} rows, {account.empty:,} are empty "
-            f"and {account.not_english:,} are not English."
+            f"and {account.skipped:,} are {account.skip_reason}."
         )
     if first_recent and not any(entry.date for entry in entries):
         raise InputError(f"--since needs dates, and {name} has none. Name their column with --date-column.")

@@ -13,7 +13,7 @@ from opinionmill.model.tagging import batches_for
 from opinionmill.runs.client import Client
 from opinionmill.storage import batches, contents, runs
 from opinionmill.storage.rows import decoding
-from opinionmill.workers.tag_file import COUNTS, STORED_MODEL, untagged_lines
+from opinionmill.workers.tag_file import STORED_MODEL, untagged_lines
 
 
 def submit_tagging(client: Client, reviews: Reviews, model: Model, model_name: str | None = None) -> runs.Run:
@@ -46,4 +46,4 @@ def stored_lines(client: Client, run: runs.Run) -> Iterator[bytes]:
 def stored_account(run: runs.Run) -> Account:
     """What became of a finished run's rows."""
     with decoding("a run's account"):
-        return Account(*(int(run.outcome.get("account", {}).get(name, 0)) for name in COUNTS))
+        return Account.from_counts(dict(run.outcome.get("account", {})))

@@ -16,7 +16,6 @@ from opinionmill.neural.encoders.encodings import rereading
 from opinionmill.storage import batches, contents
 
 STORED_MODEL = "tagger"
-COUNTS = ("read", "empty", "duplicate", "not_english", "no_opinion")  # fields of Account
 
 _models: dict[UUID, Model] = {}  # that of the run for which this process last tagged
 
@@ -52,4 +51,4 @@ def tag_file(assignment: Assignment) -> Outcome:
         for number, output in outputs.items():
             batches.put(connection, run.id, batches.TAGGED, number, output)
 
-    return Outcome(f"tagged {account.read:,} rows", {name: getattr(account, name) for name in COUNTS}, save)
+    return Outcome(f"tagged {account.read:,} rows", account.counts(), save)

@@ -75,7 +75,7 @@ def test_awkward_cells_reach_a_worker_unchanged(model):
         == expected
     )
     assert queued == plain
-    assert min(plain.empty, plain.duplicate, plain.not_english) > 0
+    assert min(plain.empty, plain.duplicate, plain.skipped) > 0
 
 
 def test_small_batches_change_no_record(model, monkeypatch):

@@ -1,5 +1,9 @@
+from collections import Counter
+
+from opinionmill.cli.reading import skipped_advice
 from opinionmill.formats.reviews.accounting import Account, Fate
 from opinionmill.formats.reviews.sources import read_reviews
+from opinionmill.text.language import SUPPORTED
 
 LONG = "The battery lasts two days, and the screen is bright. " * 2
 
@@ -28,8 +32,8 @@ def test_every_row_has_one_fate():
     account = Account()
     rows = [LONG, " ", LONG, "Muy buena calidad, pero llegó tarde", None, "good"]
     fates = [fate for _, fate in account.fates(read_reviews(rows))]
-    assert fates == [Fate.USED, Fate.EMPTY, Fate.DUPLICATE, Fate.NOT_ENGLISH, Fate.EMPTY, Fate.USED]
-    assert account == Account(read=6, empty=2, duplicate=1, not_english=1)
+    assert fates == [Fate.USED, Fate.EMPTY, Fate.DUPLICATE, Fate.SKIPPED, Fate.EMPTY, Fate.USED]
+    assert account == Account(6, 2, 1, None, Counter(en=2), Counter(es=1))
 
 
 def test_the_pool_holds_each_text_and_title_once():
@@ -39,4 +43,23 @@ def test_the_pool_holds_each_text_and_title_once():
         for text, title in [("good", "Wow"), ("good ", ""), ("", "Meh"), ("", "")]
     ]
     assert list(account.distinct_texts(read_reviews(rows))) == ["good", "Wow", "Meh"]
-    assert account == Account(read=4, empty=1, duplicate=1)
+    assert account == Account(read=4, empty=1, duplicate=1, used_languages=Counter(en=2))
+
+
+def test_an_account_is_narrowed_to_the_languages_that_a_run_chose():
+    account = Account(languages=SUPPORTED)
+    rows = ["Great app", "Très bien", "Génial", "Sehr gut", "电池很好用"]
+    assert [one.language for one in account.rated_texts(read_reviews(rows))] == ["en", "fr", "fr", "de"]
+    account.narrow(["fr"])
+    assert (account.used, account.skipped, account.skip_reason) == (2, 3, "not in the model's languages")
+    first, second = skipped_advice(account).splitlines()
+    assert "German (1), English (1)" in first and "--model teacher" in first
+    assert second == "Not supported by any model: Chinese (1)."
+    account.no_opinion = 1
+    assert Account.from_counts(account.counts()) == account
+
+
+def test_an_account_that_was_stored_without_languages_is_read():
+    account = Account.from_counts({"read": 9, "empty": 1, "duplicate": 2, "not_english": 3, "no_opinion": 1})
+    assert (account.used, account.skipped, account.skip_reason) == (3, 3, "not English")
+    assert skipped_advice(account) == ""

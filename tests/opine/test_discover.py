@@ -78,7 +78,7 @@ def test_every_row_gets_a_record_whose_spans_are_its_own_text(found):
 def test_a_foreign_row_is_skipped_and_counted(found):
     rows, result = found
     assert result.records[rows.index(ODD_ROWS[3])]["skipped"] == "not English"
-    assert result.account.empty == 3 and result.account.not_english >= 1
+    assert result.account.empty == 3 and result.account.skipped >= 1
 
 
 def test_repeated_rows_get_equal_opinions_that_share_nothing(found):

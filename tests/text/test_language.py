@@ -2,7 +2,7 @@ import random
 from pathlib import Path
 
 import opinionmill
-from opinionmill.text.language import languages, not_english
+from opinionmill.text.language import SUPPORTED, languages, not_english
 from opinionmill.text.tokens import tokenise
 
 
@@ -49,3 +49,24 @@ def test_other_languages_are_found():
         *("Отличный телефон, Samsung молодцы", "电池很好用", "በጣም ጥሩ ነው", "aplikasi ini sangat bagus"),
     ]
     assert not_english(tokenise(texts)).all()
+
+
+def test_a_word_or_two_can_name_a_language():
+    texts = {
+        "Génial": "fr",
+        "Très bien": "fr",
+        "Nul": "fr",
+        "Polecam!": "pl",
+        "Sehr gut": "de",
+        "Отлично": "ru",
+    }
+    texts |= {"skvele jidlo, doporucuji": "cs", "N/A": "en", "NA": "en", "can't": "en", "Café": "en"}
+    assert languages(tokenise(list(texts))) == list(texts.values())
+
+
+def test_a_model_claims_doubtful_texts_for_its_languages_and_no_others():
+    texts = ["Super", "👍", "Ludique", "Great app", "Muy buen servicio", "电池很好用", "Отлично"]
+    assert languages(tokenise(texts), ["fr"]) == ["fr", "fr", "fr", "en", "es", "zh", "ru"]
+    assert languages(tokenise(texts), ["en", "fr"])[:4] == ["en"] * 4
+    assert languages(tokenise(texts), SUPPORTED) == languages(tokenise(texts))
+    assert [languages(tokenise([text]), ["fr"])[0] for text in texts] == languages(tokenise(texts), ["fr"])

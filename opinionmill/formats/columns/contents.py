@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from opinionmill.formats.tables.cells import as_label, as_passage, as_rating, is_placeholder
-from opinionmill.text.language import ENGLISH_WORDS
+from opinionmill.text.lexical.language_clues import ENGLISH_WORDS
 
 _LOOKED_AT = 200  # cells of a column
 _START = 300  # characters of a cell
