@@ -11,6 +11,7 @@ import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from opinionmill.cluster.local import broker_program
@@ -185,6 +186,15 @@ class Rig(ExitStack):
 
 def pid_of(process_name):
     return int(process_name.split("-")[1])
+
+
+def cpu_seconds(*processes):
+    return sum(sum(psutil.Process(process.pid).cpu_times()[:2]) for process in processes)
+
+
+def peak_megabytes(process):
+    lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+    return int(next(line for line in lines if line.startswith("VmHWM")).split()[1]) / 1000
 
 
 def can_mount():

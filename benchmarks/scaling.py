@@ -24,11 +24,9 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
-import psutil
-
 from benchmarks.direct import run_directly
 from benchmarks.faults import sample_intake
-from benchmarks.rig import Rig, pid_of, wait_until
+from benchmarks.rig import Rig, cpu_seconds, peak_megabytes, pid_of, wait_until
 from opinionmill.cluster.local import shared_encodings
 from opinionmill.cluster.supervisor import own_command
 from opinionmill.formats.reviews.leanings import RatedText
@@ -46,15 +44,6 @@ def restaurants(data, texts=None, **choices):
         data / "aste/14res/train.txt",
         data / "aste/14res/dev.txt",
     )
-
-
-def cpu_seconds(*processes):
-    return sum(sum(psutil.Process(process.pid).cpu_times()[:2]) for process in processes)
-
-
-def peak_megabytes(process):
-    lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
-    return int(next(line for line in lines if line.startswith("VmHWM")).split()[1]) / 1000
 
 
 def reach(rig, run_id, step):

@@ -1,15 +1,15 @@
 """What `tag --queue` costs, and whether faults change its output.
 
 python -m benchmarks.tag_queue DATA_FOLDER size [--rows 1000000]   # CPU time and memory, with the starter
-python -m benchmarks.tag_queue DATA_FOLDER teacher [--rows 1000]   # two processes against `tag --jobs 1`
+python -m benchmarks.tag_queue DATA_FOLDER teacher [--rows 1000]   # two processes against `tag` on one core
 python -m benchmarks.tag_queue DATA_FOLDER faults                  # every fault, on both databases
 """
 
 import argparse
 import hashlib
 import os
-import random
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -19,7 +19,8 @@ from unittest.mock import patch
 import psutil
 
 from benchmarks.faults import FAULTS, fill_disk
-from benchmarks.rig import SAMPLE, Rig, can_mount, wait_until
+from benchmarks.recombined import write_recombined
+from benchmarks.rig import SAMPLE, Rig, can_mount, cpu_seconds, peak_megabytes, wait_until
 from opinionmill import train
 from opinionmill.cluster.supervisor import own_command
 from opinionmill.formats.reviews.accounting import Account
@@ -27,7 +28,6 @@ from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.model import tagging
 from opinionmill.runs.queued_tagging import stored_account, stored_lines, submit_tagging
 from opinionmill.storage import runs
-from opinionmill.text.tokens import tokenise
 
 
 def disturbed_tagging(rig, model, texts, fault, seconds):
@@ -43,12 +43,10 @@ def disturbed_tagging(rig, model, texts, fault, seconds):
     return met, (b"".join(stored_lines(rig.client, run)), stored_account(run)) == (expected, account)
 
 
-def faults(data, rows):
+def faults(options):
     model = train(SAMPLE / "seed.jsonl", learner="lhmm")
-    texts, small_disk = (
-        (data / "raw/restaurants.txt").read_text("utf-8").splitlines()[: rows or 400],
-        can_mount(),
-    )
+    texts = (options.data / "raw/restaurants.txt").read_text("utf-8").splitlines()[: options.rows or 400]
+    small_disk = can_mount()
     for database in ("sqlite", "postgres"):
         with Rig(database, lease=2, small_disk=small_disk) as rig:
             for fault in (each for each in FAULTS if small_disk or each is not fill_disk):
@@ -57,50 +55,54 @@ def faults(data, rows):
                 print(f"{database}, {fault.__name__}: met the run: {met}; the same bytes: {same}", flush=True)
 
 
-def size(data, rows):
-    """The reviews are distinct, and recombined: half of one real sentence, half of another, and a number."""
-    reviews = (data / "raw/restaurants.txt").read_text("utf-8").splitlines()
-    real, chance = [sentence.split() for sentence in tokenise(reviews).sentence_texts()], random.Random(0)
+def size(options):
     with tempfile.TemporaryDirectory() as folder:
-        with (file := Path(folder, "reviews.txt")).open("w", encoding="utf-8") as stream:
-            for number in range(rows or 1_000_000):
-                first, second = chance.choice(real), chance.choice(real)
-                print(*first[: len(first) // 2], *second[len(second) // 2 :], number, file=stream)
+        if not (file := options.file):
+            write_recombined(options.data, options.rows or 1_000_000, file := Path(folder, "reviews.csv"))
         print(f"Input: {file.stat().st_size / 1e6:.0f} MB")
         measure(folder, file, "--queue", "--jobs=2")
         print(f"Database: {Path(folder, 'state/runs.sqlite').stat().st_size / 1e6:.0f} MB")
-        measure(folder, file, "--jobs=1")
+        started = time.monotonic()
+        subprocess.run(own_command("delete", 1), env=os.environ | {"OPINIONMILL_HOME": folder}, check=True)
+        print(f"delete: {time.monotonic() - started:.1f} s")
+        if options.plain:
+            measure(folder, file, "--jobs=1")
 
 
-def teacher(data, rows):
+def teacher(options):
     with tempfile.TemporaryDirectory() as folder:
-        reviews = (data / "raw/restaurants.txt").read_text("utf-8").splitlines()[: rows or 1000]
-        (file := Path(folder, "reviews.txt")).write_text("\n".join(reviews), "utf-8")
-        plain = measure(folder, file, "--model=teacher", "--jobs=1")
+        if not (file := options.file):
+            reviews = (options.data / "raw/restaurants.txt").read_text("utf-8").splitlines()
+            (file := Path(folder, "reviews.txt")).write_text(
+                "\n".join(reviews[: options.rows or 1000]), "utf-8"
+            )
         queued = measure(folder, file, "--model=teacher", "--jobs=2", "--queue")
-        print(f"{plain / queued:.2f} times as fast")
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        print(f"{measure(folder, file, '--model=teacher', '--jobs=1') / queued:.2f} times as fast")
 
 
 def measure(folder, file, *options):
     """Print each process's CPU time and peak memory, as last seen. Returns the wall time."""
     output, seen, started = Path(folder, "tagged.jsonl"), {}, time.monotonic()
     command = own_command("tag", file, "-o", output, "--force", *options)
-    with subprocess.Popen(command, env=os.environ | {"OPINIONMILL_HOME": folder}) as host:
-        while host.poll() is None:
+    with psutil.Popen(command, env=os.environ | {"OPINIONMILL_HOME": folder}) as host:
+        while psutil.wait_procs([host], timeout=0.5)[1]:
             with suppress(psutil.Error, OSError, IndexError):
-                for process in (root := psutil.Process(host.pid), *root.children()):
-                    peak = Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-                    role = next(
-                        (word for word in process.cmdline() if word in ("tag", "master", "worker")), None
-                    )
-                    seen[process.pid] = role, sum(process.cpu_times()[:2]), int(peak) / 1000
-            time.sleep(0.1)
+                for process in (host, *host.children()):
+                    words = {"tag", "master", "worker"}.intersection(process.cmdline())
+                    role = words.pop() if words else process.name()
+                    seen[process.pid] = role, cpu_seconds(process), peak_megabytes(process)
     seconds = time.monotonic() - started
+    if host.returncode:
+        sys.exit("tag failed.")
     with output.open("rb") as stream:
         digest = hashlib.file_digest(stream, "sha256").hexdigest()[:12]
-    print(f"tag {' '.join(options)}: {seconds:.1f} s, output {digest}")
-    for role, cpu, megabytes in (each for each in seen.values() if each[0]):
-        print(f"  {role:6}  {cpu:7.1f} s of CPU  {megabytes:5.0f} MB")
+    print(
+        f"tag {' '.join(options)}: {seconds:.1f} s, output {digest} of {output.stat().st_size / 1e6:.0f} MB"
+    )
+    for role, cpu, megabytes in seen.values():
+        print(f"  {role:14}  {cpu:7.1f} s of CPU  {megabytes:5.0f} MB")
+    output.unlink()
     return seconds
 
 
@@ -110,5 +112,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--rows", type=int)
+    parser.add_argument("--file", type=Path, help="reviews to tag in place of the usual ones")
+    parser.add_argument("--plain", action="store_true", help="with size: run plain `tag` too")
     arguments = parser.parse_args()
-    parts[arguments.part](arguments.data, arguments.rows)
+    parts[arguments.part](arguments)

@@ -77,7 +77,8 @@ class JobRunner:
         lease = lease_seconds()
         while True:
             with suppress(OutageError):
-                self.live.announce(self.heartbeat, lease / 2)
+                if self.live.announce(self.heartbeat, lease / 2):
+                    self.live.wake_master()
             time.sleep(min(0.5, lease / 10))
 
     def run(self, job_id: int, task: Task, on_progress: Callable[[float], None]) -> str:

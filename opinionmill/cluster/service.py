@@ -31,7 +31,7 @@ BROKER_ERRORS = (OperationalError, RedisError, OSError)
 
 
 class Service:
-    def __init__(self, cluster: Cluster, role: str, queues: Sequence[str], tasks: Mapping[str, Task]) -> None:
+    def __init__(self, cluster: Cluster, role: str, queues: Sequence[str]) -> None:
         start_logging()
         # A container's first process always has the same id, so the name has a random part.
         name = f"{role}-{os.getpid()}-{secrets.token_hex(2)}@{socket.gethostname()}"
@@ -41,14 +41,13 @@ class Service:
         database.patience = math.inf  # the URL works, so any later error is an outage to wait for
         self.runner = JobRunner(heartbeat, database, live)
         self.app = make_app(cluster.broker_url)
-        for kind, task in tasks.items():
-            self._register(kind, task)
 
-    def serve(self) -> None:
+    def serve(self, tasks: Mapping[str, Task]) -> None:
         """Work until told to stop. A running job is then released at its next report of progress."""
         runner = self.runner
+        for kind, task in tasks.items():
+            self._register(kind, task)
         gc.freeze()
-        gc.set_threshold(100_000)  # jobs make many records and no cycles; the default doubles their loading
         threading.Thread(target=runner.send_heartbeats, daemon=True).start()
         signals.worker_shutting_down.connect(lambda **_: runner.stopping.set(), weak=False)
         log.info("%s is ready.", runner.heartbeat.name)

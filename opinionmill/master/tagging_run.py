@@ -26,6 +26,14 @@ class TaggingPlan:
     def shards(self) -> int:
         return min(self.batches, MOST_SHARDS)
 
+    def shard_bounds(self) -> list[int]:
+        """Each shard's first batch, and the end. Shards shrink to one batch, so processes end together."""
+        spare, shards = self.batches - self.shards, self.shards
+        return [
+            self.batches - left - spare * left * (left - 1) // max(shards * (shards - 1), 1)
+            for left in range(shards, -1, -1)
+        ]
+
 
 def tagging_plan(run: runs.Run) -> TaggingPlan:
     return checked(TaggingPlan, run.plan)
@@ -48,7 +56,6 @@ def advance_tagging(connection: sa.Connection, run: runs.Run) -> None:
 def _orders(run: runs.Run) -> list[jobs.Order]:
     """A job for each shard, which is a range of batches."""
     plan = tagging_plan(run)
-    bounds = [shard * plan.batches // max(plan.shards, 1) for shard in range(plan.shards + 1)]
     spec = {"learners": [plan.learner], "model_name": plan.model_name}
     return [
         jobs.Order(
@@ -57,5 +64,5 @@ def _orders(run: runs.Run) -> list[jobs.Order]:
             SHARED_QUEUE,
             spec | {"batches": [first, stop]},
         )
-        for shard, (first, stop) in enumerate(pairwise(bounds), 1)
+        for shard, (first, stop) in enumerate(pairwise(plan.shard_bounds()), 1)
     ]

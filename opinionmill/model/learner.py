@@ -1,12 +1,16 @@
 """The learner interface, and its table of names."""
 
+from __future__ import annotations
+
 from importlib import import_module
-from typing import Protocol, Self
+from typing import TYPE_CHECKING, Protocol, Self
 
 from opinionmill.errors import InputError
-from opinionmill.text.tagged import Tagged
-from opinionmill.text.tokens import Tokens
-from opinionmill.text.training_set import State, TrainingSet
+
+if TYPE_CHECKING:  # they load numba, which a master that only deals out shards does without
+    from opinionmill.text.tagged import Tagged
+    from opinionmill.text.tokens import Tokens
+    from opinionmill.text.training_set import State, TrainingSet
 
 _CLASSES = {
     "lhmm": "hmm.learner.LexicalizedHmm",

@@ -8,7 +8,6 @@ from dataclasses import asdict, replace
 from typing import Self
 from uuid import UUID, uuid4
 
-from opinionmill import __version__
 from opinionmill.cluster import local
 from opinionmill.cluster.eligibility import lacking_learners
 from opinionmill.cluster.supervisor import Supervisor, own_command
@@ -19,7 +18,7 @@ from opinionmill.model.model import Model
 from opinionmill.neural.encoders.checkpoints import ROBERTA
 from opinionmill.runs.destination import Destination
 from opinionmill.runs.intake import Intake, store
-from opinionmill.runs.status import Status, diagnose, missing_master, stored_status
+from opinionmill.runs.status import Status, diagnose, missing_master, stored_status, why_not_resumable
 from opinionmill.storage import contents, jobs, runs
 from opinionmill.storage.database import Database, sqlite_url
 from opinionmill.storage.live import LiveState
@@ -124,11 +123,8 @@ class Client:
             raise RunError(
                 f"Run {run.id} does not have all of its input. If its command was killed, delete it."
             )
-        if run.version != __version__:
-            raise RunError(
-                f"Run {run.id} was started by opinionmill {run.version}, which this release cannot continue. "
-                "Start a new run."
-            )
+        if reason := why_not_resumable(run):
+            raise RunError(reason)
         if run.kind == runs.TAG:
             self.check_broker()
         else:
@@ -191,6 +187,7 @@ class Client:
         if run.state == runs.RUNNING:
             raise RunError(f"Run {run.id} is running. Stop it first: opinionmill cancel {run.id}")
         self.database.write(runs.delete, run.id)
+        self.database.empty_log()
         self.folder(run).remove()
 
     def model(self, run_id: int | None = None) -> Model:

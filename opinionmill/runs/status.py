@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from opinionmill import __version__
 from opinionmill.cluster.app import MASTER_QUEUE
 from opinionmill.cluster.eligibility import blocking_reason
 from opinionmill.errors import RunError
@@ -48,6 +49,15 @@ def stored_status(connection: sa.Connection, run_id: int | None) -> Status:
     comparison = checked(Comparison, run.outcome["comparison"]) if "comparison" in run.outcome else None
     current = jobs.of_run(connection, run.id, run.step)
     return Status(run, runs.history(connection, run.id), current, comparison)
+
+
+def why_not_resumable(run: runs.Run) -> str | None:
+    if run.version == __version__:
+        return None
+    return (
+        f"Run {run.id} was started by opinionmill {run.version}, which this release cannot continue: "
+        f"their results would be mixed. Start a new run; `opinionmill delete {run.id}` removes this one."
+    )
 
 
 def missing_master(status: Status) -> str | None:

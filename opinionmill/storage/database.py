@@ -60,6 +60,11 @@ class Database:
         # SQLite fails a reader that turns into a writer instead of making it wait, so lock at the start.
         return self._transact(lambda connection: operation(connection, *args, **kwargs), "BEGIN IMMEDIATE")
 
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log keeps deleted rows for as long as any process has the file open."""
+        if self._engine.dialect.name == "sqlite":
+            self._transact(lambda connection: None, "PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -43,12 +43,12 @@ class LiveState:
     def close(self) -> None:
         self._redis.close()
 
-    def announce(self, heartbeat: Heartbeat, seconds: float) -> None:
+    def announce(self, heartbeat: Heartbeat, seconds: float) -> bool:
+        """Whether the process is new to the broker."""
         with _as_outage():
             both = self._redis.pipeline().sadd(_PROCESSES, heartbeat.name)
-            both.set(
-                f"{_PROCESSES}:{heartbeat.name}", orjson.dumps(heartbeat), px=int(seconds * 1000)
-            ).execute()
+            both.set(f"{_PROCESSES}:{heartbeat.name}", orjson.dumps(heartbeat), px=int(seconds * 1000))
+            return bool(both.execute()[0])
 
     def withdraw(self, name: str) -> None:
         with _as_outage():

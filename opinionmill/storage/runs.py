@@ -78,7 +78,7 @@ def find(connection: sa.Connection, run_id: int | None) -> Run:
     if row is not None:
         return checked(Run, row._mapping)
     if run_id is None:
-        raise InputError("There are no runs yet. Start one with `opinionmill bootstrap`.")
+        raise InputError("There are no runs yet. Start one with `opinionmill bootstrap` or `tag --queue`.")
     raise InputError(f"There is no run {run_id}. `opinionmill runs` lists them.")
 
 

@@ -1,6 +1,5 @@
 """Running worker processes."""
 
-import os
 import signal
 import sys
 import tempfile
@@ -15,27 +14,22 @@ from opinionmill.cluster.supervisor import Supervisor, own_command
 from opinionmill.errors import InputError
 from opinionmill.storage.settings import private_folder, required_cluster
 
-# One thread each: sums then come out the same on every machine, and more processes use more cores.
-_THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-
 
 def serve(workers: Sequence[int] = (), processes: int = 1) -> None:
     """Serve the queues of these workers, or of all, and the shared one."""
     cluster = required_cluster()
     if not all(1 <= worker <= MOST_WORKERS for worker in workers):
         raise InputError(f"Workers are numbered from 1 to {MOST_WORKERS}.")
-    for name in _THREAD_SETTINGS:
-        os.environ.setdefault(name, "1")
     if processes > 1:
         _keep_running(processes, own_command("worker", *(f"--serve={worker}" for worker in workers)))
         return
 
-    from opinionmill.cluster.service import Service  # numpy reads the thread settings when it is imported
+    from opinionmill.cluster.service import Service  # a process that only supervises does without these
     from opinionmill.workers.tag_file import tag_file
     from opinionmill.workers.tasks import TASKS
 
     queues = [*map(worker_queue, workers or range(1, MOST_WORKERS + 1)), SHARED_QUEUE]
-    Service(cluster, "worker", queues, {**TASKS, "tag_file": tag_file}).serve()
+    Service(cluster, "worker", queues).serve({**TASKS, "tag_file": tag_file})
 
 
 def _keep_running(processes: int, command: Sequence[str]) -> None:

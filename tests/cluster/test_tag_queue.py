@@ -7,6 +7,7 @@ import subprocess
 from decimal import Decimal
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -16,6 +17,7 @@ from opinionmill.cli import main
 from opinionmill.cluster.supervisor import own_command
 from opinionmill.formats.reviews.accounting import Account
 from opinionmill.formats.reviews.sources import read_reviews
+from opinionmill.master.tagging_run import MOST_SHARDS, TaggingPlan
 from opinionmill.model import tagging
 from opinionmill.runs.client import Client
 from opinionmill.workers.tag_file import tag_untagged_lines, untagged_lines
@@ -78,6 +80,14 @@ def test_awkward_cells_reach_a_worker_unchanged(model):
     assert min(plain.empty, plain.duplicate, plain.skipped) > 0
 
 
+@pytest.mark.parametrize("batches", [0, 1, 2, 499, 500, 501, 1250, 12_345_678])
+def test_shards_cover_every_batch_and_the_last_is_the_smallest(batches):
+    bounds = TaggingPlan("compact", None, batches=batches).shard_bounds()
+    sizes = np.diff(bounds)
+    assert (bounds[0], bounds[-1], len(sizes)) == (0, batches, min(batches, MOST_SHARDS))
+    assert all(sizes >= 1) and all(sizes[-1:] == 1) and all(sizes <= 2 * batches / MOST_SHARDS + 1)
+
+
 def test_small_batches_change_no_record(model, monkeypatch):
     tagger = opinionmill.load(model)
     whole = list(tagging.tagged_lines(read_reviews(REVIEWS), tagger, Account(), jobs=1))
@@ -111,7 +121,9 @@ def test_a_pipe_gets_the_bytes_of_plain_tag_and_deleting_the_run_leaves_no_text(
 
     database = Path("home/state/runs.sqlite")
     stored = database.read_bytes()
-    command("delete", "1")
+    with Client():  # as another run would, it keeps the write-ahead log from being removed
+        command("delete", "1")
+        assert database.with_suffix(".sqlite-wal").stat().st_size == 0
     assert list(database.parent.iterdir()) == [database]
     pieces = {stored[at : at + 32] for at in range(0, len(stored), 32)}
     left = database.read_bytes()

@@ -183,6 +183,7 @@ def _size_and_method(run: "Run") -> tuple[int, str]:
 
 def _show(client: "Client", found: "Status") -> None:
     from opinionmill.cli.runs.narration import activity, introduction, round_lines
+    from opinionmill.runs.status import why_not_resumable
     from opinionmill.storage.runs import DONE, READING, RUNNING
 
     run = found.run
@@ -210,4 +211,4 @@ def _show(client: "Client", found: "Status") -> None:
             say([f"  {process.name}: {work}"])
         say([f"Waiting. {found.trouble}"] if found.trouble else [])
     elif run.state != DONE:
-        say([*filter(None, [run.error]), f"To go on: opinionmill resume {run.id}"])
+        say(filter(None, [run.error, why_not_resumable(run) or f"To go on: opinionmill resume {run.id}"]))

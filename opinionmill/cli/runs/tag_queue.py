@@ -1,5 +1,6 @@
 """`tag --queue`: tagging as a run."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,3 +30,4 @@ def tag_on_queue(
         run = submit_tagging(client, reviews, model, model_name)
         output = output or (None if detach else STANDARD_INPUT)
         see_through(client, run, output, processes=jobs, detach=detach, flower=flower)
+    gc.freeze()  # so that the exit does not look for cycles
