@@ -39,9 +39,26 @@ class Status:
     @property
     def progress(self) -> float:
         """The share of the present step that is done."""
+        if self.run.state == runs.DONE:
+            return 1.0
         in_hand = {process.job: process.progress for process in self.processes}
-        shares = [1 if job.state == jobs.DONE else in_hand.get(job.id, 0) for job in self.jobs]
-        return sum(shares) / max(len(shares), 1)
+        done = sum(_size(job) * (job.state == jobs.DONE or in_hand.get(job.id, 0)) for job in self.jobs)
+        return done / max(sum(map(_size, self.jobs)), 1)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Of a tagging run, at the pace of its finished shards and with the processes that work on it now."""
+        finished = [job for job in self.jobs if job.state == jobs.DONE]
+        busy = {job.id for job in self.jobs}.intersection(process.job for process in self.processes)
+        if self.run.kind != runs.TAG or not finished or not busy:
+            return None
+        pace = sum(job.seconds or 0 for job in finished) / sum(map(_size, finished))
+        return pace * (1 - self.progress) * sum(map(_size, self.jobs)) / len(busy)
+
+
+def _size(job: jobs.Job) -> int:
+    """Shards of a file differ in their number of batches. Other jobs count alike."""
+    return len(range(*job.spec.get("batches", (0, 1))))
 
 
 def stored_status(connection: sa.Connection, run_id: int | None) -> Status:

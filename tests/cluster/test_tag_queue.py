@@ -110,7 +110,9 @@ def test_a_pipe_gets_the_bytes_of_plain_tag_and_deleting_the_run_leaves_no_text(
     assert plain.stderr in queued.stderr.decode()
 
     assert "5,005  tag with lhmm" in command("runs").stdout
-    assert json.loads(command("status", "--json").stdout)["account"]["read"] == 5005
+    facts = json.loads(command("status", "--json").stdout)
+    assert (facts["account"]["read"], facts["account"]["skipped"], facts["progress"]) == (5005, 0, 1)
+    assert "`opinionmill pull 1` writes its records to run-1.jsonl" in command("status").stdout
     assert plain.stderr in command("status").stdout
     for other in (["status", "--curve", "a.svg"], ["suggest", "--run", "1"]):
         assert "tags a file" in command(*other, code=1).stderr
