@@ -83,7 +83,12 @@ def candidate_rows(seen: Observations, slots: np.ndarray, numbers: np.ndarray) -
     """Each token's row, given the rows' numbers by key."""
     spellings, ids, shapes, parts, _ = seen
     rows = np.zeros(len(ids), np.int32)
+    latest = np.full((len(spellings), 2), -1, np.int32)  # each word's last form, and the row of that
     for at in range(len(ids)):
+        form = parts[at] << 8 | shapes[at]
+        if latest[ids[at], 0] == form:
+            rows[at] = latest[ids[at], 1]
+            continue
         key = combine(KNOWN, spellings[ids[at], WHOLE])
         row = 0 if parts[at] == NO_PART else look_up(slots, numbers, combine(key, parts[at]))
         if not row:
@@ -94,7 +99,7 @@ def candidate_rows(seen: Observations, slots: np.ndarray, numbers: np.ndarray) -
             for level in range(1 + SUFFIX_LEVELS):
                 key = combine(key, spellings[ids[at], SUFFIX + level - 1] if level else np.uint64(shapes[at]))
                 row = max(row, look_up(slots, numbers, key))  # finer levels have later rows
-        rows[at] = row
+        rows[at], latest[ids[at], 0], latest[ids[at], 1] = row, form, row
     return rows
 
 

@@ -18,6 +18,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.runtime import rtsys
 
 
 class CompileCache(NullCache):
@@ -33,7 +34,9 @@ class CompileCache(NullCache):
             _warn_uncached()
             return None
         try:
-            return numba_cache.load_overload(signature, context)
+            # `load_overload` would first import all that compiling needs, a third of the time to start.
+            rtsys.initialize(context)
+            return numba_cache._load_overload(signature, context)
         except Exception:  # a truncated file can raise anything
             with suppress(OSError):
                 numba_cache.flush()
