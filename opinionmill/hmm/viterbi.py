@@ -115,7 +115,9 @@ def _emission(
         if not found:  # nor was the word's condition seen, which includes the part
             return of_word * of_part
     given = combine(combine(combine(WORD, before), part), tag)
-    return (look_up(slots, lexical, combine(given, word)) + (1 - look_up(slots, lexical, given)) * of_word) * of_part
+    return (
+        look_up(slots, lexical, combine(given, word)) + (1 - look_up(slots, lexical, given)) * of_word
+    ) * of_part
 
 
 @compiled
@@ -205,14 +207,20 @@ def _backward(
         if nodes[number].best > nodes[chosen].best:
             chosen = number
     for place in range(stop - first - 1, -1, -1):
-        sources, start, end = np.uint64(layers[place]), np.uint64(layers[place + 1]), np.uint64(layers[place + 2])
+        sources, start, end = (
+            np.uint64(layers[place]),
+            np.uint64(layers[place + 1]),
+            np.uint64(layers[place + 2]),
+        )
         total = 0.0
         for number in range(start, end):
             total += nodes[number].forward * nodes[number].backward
         for source in range(sources, start):
             origin, backward = nodes[source], 0.0
             for number in range(start, end):
-                backward += nodes[number].backward * nodes[number].emission * onward[origin.onward, nodes[number].tag]
+                backward += (
+                    nodes[number].backward * nodes[number].emission * onward[origin.onward, nodes[number].tag]
+                )
             origin.backward = backward / total
         node = nodes[chosen]
         tags[first + place], shares[first + place] = node.tag, node.forward * node.backward / total

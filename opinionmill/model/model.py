@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -18,6 +18,7 @@ from opinionmill.model.records import BatchReading, numbered_records
 from opinionmill.system.overwriting import MODEL, guarded
 from opinionmill.text.language import ENGLISH, languages, skip_reason
 from opinionmill.text.record import Opinion, Record
+from opinionmill.text.tagged import Tagged
 from opinionmill.text.tokens import TOKENISER_VERSION, Tokens, tokenise
 from opinionmill.text.training_set import State
 
@@ -66,13 +67,18 @@ class Model:
             numbered_records(partial(self.find, model_name=model_name), texts, columns), texts
         )
 
-    def find(self, texts: list[str], model_name: str | None = None) -> BatchReading:
+    def find(
+        self,
+        texts: list[str],
+        model_name: str | None = None,
+        form: Callable[[Tagged], list] = Tagged.opinions,
+    ) -> BatchReading:
         tokens = tokenise(texts)
         codes, known = languages(tokens, self.languages), set(self.languages)
 
         def read(learner: Learner, tokens: Tokens) -> list[list[Opinion]]:
             tagged = learner.predict(tokens)
-            return (without_other_models(tagged, model_name) if model_name else tagged).opinions()
+            return form(without_other_models(tagged, model_name) if model_name else tagged)
 
         if self.foreign_learner is None:
             pairs = zip(read(self.learner, tokens), codes, strict=True)

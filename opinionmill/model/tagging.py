@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from opinionmill.formats.output.opinion_json import written_opinions
 from opinionmill.formats.output.writing import json_lines
 from opinionmill.formats.reviews.accounting import Account, Fate, blank_rows
 from opinionmill.formats.reviews.sources import Batch, Reviews
@@ -19,6 +20,7 @@ from opinionmill.model.model import Model
 from opinionmill.model.parallel import map_with_model
 from opinionmill.model.records import add_opinions
 from opinionmill.text.record import Record
+from opinionmill.text.tagged import Tagged
 
 # Characters in a batch, for the learners that would take minutes over a reader's batch.
 SMALL_BATCHES = {"encoder": 50_000, "teacher": 8_000, "transformer": 8_000}
@@ -66,8 +68,9 @@ def batches_for(model: Model, reviews: Reviews) -> Iterator[Batch]:
 
 
 def tag_records(model: Model, records: list[Record], model_name: str | None) -> TaggedBatch:
-    """`records` are those of `Batch.records`."""
-    add_opinions(partial(model.find, model_name=model_name), records)
+    """`records` are those of `Batch.records`. Afterwards they are fit only to be written."""
+    form = Tagged.opinions if any("parts" in record for record in records) else written_opinions
+    add_opinions(partial(model.find, model_name=model_name, form=form), records)
     languages = [record.get("language", "") for record in records]
     skipped = ["skipped" in record for record in records]
     no_opinion = [not (one["opinions"] or ("title" in one and one["title"]["opinions"])) for one in records]

@@ -1,6 +1,7 @@
 """Numpy layers. Each returns its output and a function that takes the output's gradient back."""
 
 from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from opinionmill.neural.kernels.int16_matmul import Packed, affine, pack
 from opinionmill.system.compiled import compiled
 
 Backward = Callable[[np.ndarray], np.ndarray]
+Derived = TypeVar("Derived")
 Shapes = dict[str, tuple[int, ...]]
 
 
@@ -18,19 +20,26 @@ class Weights(dict[str, np.ndarray]):
         super().__init__(arrays)
         self.gradients: dict[str, np.ndarray] = {}
         self.touched_rows: dict[str, np.ndarray] = {}  # for tables, whose gradients cover only these
-        self._packed: dict[str, Packed] = {}
+        self._derived: dict[str, Any] = {}
+
+    def derived(self, name: str, make: Callable[[], Derived]) -> Derived:
+        """What is made from the arrays, kept until they change."""
+        if name not in self._derived:
+            self._derived[name] = make()
+        return self._derived[name]
 
     def packed(self, name: str) -> Packed:
-        if name not in self._packed:
-            self._packed[name] = pack(self[name])
-        return self._packed[name]
+        return self.derived(name, lambda: pack(self[name]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_derived": {}}
 
     def affine(self, inputs: np.ndarray, name: str, bias: np.ndarray) -> np.ndarray:
         return affine(inputs, self.packed(name), bias)
 
     def changed(self) -> None:
         """Call after changing any array."""
-        self._packed.clear()
+        self._derived.clear()
 
 
 def random_weights(shapes: Shapes, rng: np.random.Generator) -> dict[str, np.ndarray]:

@@ -118,17 +118,17 @@ class Network(ABC):
         """A function that applies one update at a given rate."""
         return Adam(self.weights).step
 
-    def predictions(self, tokens: Tokens) -> Iterator[tuple[SentenceBatch, Predictions]]:
+    def predictions(self, tokens: Tokens, cut_off: float = 0) -> Iterator[tuple[SentenceBatch, Predictions]]:
         read, cues = self.reader(tokens), word_cues(tokens.words)[tokens.ids]
         lengths = np.diff(tokens.sentence_starts)
         for sentences in longest_first(np.arange(len(lengths)), lengths, self.batch_tokens):
             batch = SentenceBatch.of(tokens, sentences)
             hidden, _ = read(batch, None)
-            yield batch, forward(self.weights, self.scheme, hidden, cues[batch.places], batch.bounds)
+            yield batch, forward(self.weights, self.scheme, hidden, cues[batch.places], batch.bounds, cut_off)
 
     def predict(self, tokens: Tokens) -> Tagged:
         parts = []
-        for batch, predictions in self.predictions(tokens):
+        for batch, predictions in self.predictions(tokens, self.cut_off):
             shifts = tokens.sentence_starts[batch.sentences] - batch.bounds[:-1]
             parts.append(decode(predictions, self.scheme, batch.sentences, shifts, self.cut_off))
         triplets = parts[0] if len(parts) == 1 else np.concatenate([blank_triplets(0), *parts])

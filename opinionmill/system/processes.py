@@ -55,6 +55,7 @@ def map_here(
     work: Callable[[State, Item], Result], state: State, items: Iterable[Item]
 ) -> Iterator[tuple[Item, Result]]:
     """Each item and `work(state, item)`, with one BLAS thread, so that sums match those of a pool."""
+    _keep_freed_memory()
     with threadpool_limits(1):
         for item in items:
             yield item, work(state, item)
@@ -122,6 +123,10 @@ def _start_child(parent: int, gc_threshold: tuple[int, ...], source: Any, load: 
     except Exception as error:  # the executor would report only a broken pool
         _state = error
     threadpool_limits(1)  # after loading, as in `map_here`
+    _keep_freed_memory()
+
+
+def _keep_freed_memory() -> None:
     bytes(30 << 20)  # once glibc has freed a block this large, it keeps an item's memory for the next
 
 

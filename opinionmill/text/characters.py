@@ -34,13 +34,16 @@ _kinds = np.zeros(0x110000, np.uint8)
 _plain = np.zeros(0x110000, np.uint32)
 
 
+def without_markup(text: str) -> str:
+    """HTML's tags as spaces or line breaks, and its entities as their characters and fillers."""
+    return _MARKUP.sub(_blank_markup, text)
+
+
 def plain_characters(text: str) -> tuple[np.ndarray, np.ndarray]:
     """Each character in lower case and composed with its accents, and its kind."""
-    if "&" in text or "<" in text:
-        text = _MARKUP.sub(_blank_markup, text)
-    codes = _codes(text)
+    codes = code_points(text)
     if not text.isascii() and _has_combining_marks(codes):
-        codes = _codes(_DECOMPOSED.sub(_composed, text))
+        codes = code_points(_DECOMPOSED.sub(_composed, text))
     plain, kinds, complete = _look_up(codes, _plain, _kinds)
     if not complete:
         for code in set(codes[kinds == UNSEEN].tolist()):
@@ -67,7 +70,7 @@ class _Unaccented(dict[int, str]):
 _unaccented = _Unaccented()
 
 
-def _codes(text: str) -> np.ndarray:
+def code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 

@@ -42,6 +42,8 @@ _ELIDED = packed(
     "m", "n", "s", "t", "un", "all", "dell", "coll", "quest", "com", "dov", "cos", "bell", "buon"
 )
 _VOWELS = packed(*"aeiouyh")
+_NT = int(packed("nt")[0])
+_EMPTY, _ONE = np.uint64(0xCBF29CE484222325), np.uint64(1)  # the first is the digest of no letters
 _AUJOURD = int(packed("aujourd")[0])
 
 
@@ -172,6 +174,28 @@ def _may_fold(word: np.ndarray, length: int) -> bool:
     return found
 
 
+@inlined
+def _hashed(digest: np.uint64, character: int) -> np.uint64:
+    return (digest ^ np.uint64(character)) * np.uint64(0x100000001B3)  # FNV-1a
+
+
+@inlined
+def _plain_word(plain: np.ndarray, kinds: np.ndarray, start: int) -> tuple[int, np.uint64]:
+    """The end and the digest of a word, in one pass, as if no rule changed it. The digest is 0 if one may."""
+    at, digest, key = np.uint64(start) + _ONE, _hashed(_EMPTY, plain[start]), np.int64(plain[start])
+    while kinds[at] == LOWER:
+        digest, key = _hashed(digest, plain[at]), key << 8 | np.int64(plain[at])
+        at += _ONE
+    ends = (kinds[at] == SPACE) | (plain[at] == _DOT) | (plain[at] == _COMMA)
+    may_negate = (
+        (plain[at + _ONE] == _APOSTROPHE)
+        | (kinds[at + _ONE] == FILLER)
+        | (key & 0xFFFF == _NT)
+        | (key == _CANNOT)
+    )
+    return np.int64(at), digest if ends & ~may_negate else np.uint64(0)
+
+
 @compiled
 def scan(plain: np.ndarray, kinds: np.ndarray, text_ends: np.ndarray) -> tuple[np.ndarray, ...]:
     """Tokens of texts that are joined by two line breaks.
@@ -196,6 +220,16 @@ def scan(plain: np.ndarray, kinds: np.ndarray, text_ends: np.ndarray) -> tuple[n
                 gap = NEW_LINE if kind == NEWLINE else max(gap, SPACED)
                 at += 1
                 continue
+            if kind <= UPPER and not negation_end:
+                # Most words are spelt as they are typed. If that spelling was met before, no more is needed.
+                end, digest = _plain_word(plain, kinds, at)
+                slot = find_slot(slots, digest)
+                if digest and slots[slot]:
+                    ids[count], starts[count], ends[count] = numbers[slot], at - origin, end - origin
+                    cases[count], gaps[count] = kind == UPPER, gap
+                    count += 1
+                    at, gap = (end + 1, SPACED) if kinds[end] == SPACE else (end, GLUED)
+                    continue
             if kind == SYMBOL:
                 end = _symbol_end(plain, kinds, at)
                 if plain[at] == _GUILLEMET and gap == SPACED and not _is_alphanumeric(kinds[end]):
@@ -222,9 +256,9 @@ def scan(plain: np.ndarray, kinds: np.ndarray, text_ends: np.ndarray) -> tuple[n
                 word[0], word[1], word[2] = _N, _APOSTROPHE, _T
                 length, negation_end = 3, 0
 
-            digest = np.uint64(0xCBF29CE484222325)  # FNV-1a
+            digest = _EMPTY
             for index in range(length):
-                digest = (digest ^ np.uint64(word[index])) * np.uint64(0x100000001B3)
+                digest = _hashed(digest, word[index])
             slot = find_slot(slots, digest)
             number = numbers[slot]
             if not slots[slot]:

@@ -48,9 +48,9 @@ class Tagged:
         tokens, triplets = self.tokens, self.triplets
         found: list[list[Opinion]] = [[] for _ in tokens.texts]
         columns = (
-            np.searchsorted(tokens.text_starts, triplets["sentence"], "right") - 1,
-            *self._offsets("aspect"),
-            *self._offsets("opinion"),
+            self.text_numbers(),
+            *self.offsets("aspect"),
+            *self.offsets("opinion"),
             *(triplets[name] for name in ("polarity", "category", "orientation", "explicit", "kind")),
             triplets["confidence"].astype(np.float64).round(3),
         )
@@ -76,7 +76,12 @@ class Tagged:
             found[number].append(opinion)
         return found
 
-    def _offsets(self, role: str) -> tuple[np.ndarray, np.ndarray]:
+    def text_numbers(self) -> np.ndarray:
+        """For each triplet, the number of its text."""
+        return self.tokens.text_of_sentences()[self.triplets["sentence"]]
+
+    def offsets(self, role: str) -> tuple[np.ndarray, np.ndarray]:
+        """Where each triplet's "aspect" or "opinion" starts and ends in its text. A start may be ABSENT."""
         first, stop = self.triplets[f"{role}_start"], self.triplets[f"{role}_end"]
         starts = np.where(first == ABSENT, ABSENT, self.tokens.starts[first])
         return starts, self.tokens.ends[np.maximum(stop - 1, 0)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opinionmill.text.characters import fold, plain_characters
+from opinionmill.text.characters import fold, plain_characters, without_markup
 from opinionmill.text.scanner import PADDING, scan
 from opinionmill.text.sentences import split_sentences, word_roles
 
@@ -54,7 +54,8 @@ class Tokens:
 
 def tokenise(texts: Sequence[str]) -> Tokens:
     """Split texts into sentences and tokens. A text's tokens never depend on its neighbours."""
-    plain, kinds = plain_characters("\n\n".join(texts) + "\n".ljust(PADDING))
+    bare = [without_markup(text) if "&" in text or "<" in text else text for text in texts]
+    plain, kinds = plain_characters("\n\n".join([*bare, " " * PADDING]))
     text_ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 2) - 2
     ids, starts, ends, cases, gaps, first_tokens, spellings, foldable = scan(plain, kinds, text_ends)
     words = spellings.tobytes().decode("utf-32-le").split("\n")[:-1]

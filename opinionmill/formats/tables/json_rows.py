@@ -113,9 +113,13 @@ def mended(value: Any) -> Any:
     try:
         orjson.dumps(value, as_text, orjson.OPT_NON_STR_KEYS)
     except TypeError:
-        text = encodable(json.dumps(value, ensure_ascii=False, default=as_text))
+        text = encodable(json.dumps(value, ensure_ascii=False, default=_plain))
         return json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 19 else digits)
     return value
+
+
+def _plain(value: Any) -> Any:
+    return orjson.loads(orjson.dumps(value)) if isinstance(value, orjson.Fragment) else as_text(value)
 
 
 def _lines(lines: Iterable[str], file: str) -> Iterator[tuple[int, Any]]:

@@ -107,7 +107,9 @@ def split_lines(pieces: Iterable[str], name: str) -> Iterator[str]:
     def runs() -> Iterator[list[str]]:
         rest, count = "", 0
         for piece in pieces:
-            lines = io.StringIO(rest + piece, newline="").readlines()
+            lines = (text := rest + piece).splitlines(keepends=True)
+            if len(lines) != text.count("\n") + (not text.endswith("\n")):  # it split at something else too
+                lines = io.StringIO(text, newline="").readlines()
             rest = lines.pop() if lines and not lines[-1].endswith("\n") else ""
             count += len(lines)
             yield lines

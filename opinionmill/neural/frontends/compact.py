@@ -1,11 +1,13 @@
 """`compact`: the heads on word vectors, subword vectors and a small recurrent network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Self
 
 import numpy as np
 
 from opinionmill.neural.frontends import spelling
+from opinionmill.neural.frontends.form_table import CASES, FormTable, numbered
 from opinionmill.neural.frontends.pretrained import SHIPPED, Pretrained
 from opinionmill.neural.frontends.recurrent import context_shapes, read_context
 from opinionmill.neural.heads.scores import head_shapes
@@ -18,7 +20,6 @@ from opinionmill.text.tokens import Tokens
 from opinionmill.text.training_set import State
 
 VECTOR_SCALE = 32  # of the fixed word vectors, which are stored as int8
-_CASES = 3
 
 
 class Compact(Pretrained):
@@ -38,7 +39,7 @@ class Compact(Pretrained):
             raise ValueError("the subword table's size is out of range")
         return {
             **linear_shapes("word", architecture["vector_width"], word_width),
-            "subword.table": ((1 << architecture["subword_bits"]) + 3 * _CASES, word_width),
+            "subword.table": ((1 << architecture["subword_bits"]) + 3 * CASES, word_width),
             **context_shapes(word_width, architecture["memory"], width),
             **head_shapes(width, architecture["pair_width"], scheme),
         }
@@ -50,40 +51,55 @@ class Compact(Pretrained):
             raise ValueError("the vocabulary and its vectors do not match")
         self.vocabulary, self.vectors = vocabulary.astype(np.uint64), vectors.astype(np.int8)
         self._slots = spelling.index_of(self.vocabulary)
+        self.weights.changed()
 
     def reader(self, tokens: Tokens) -> Reader:
         bits = self.architecture["subword_bits"]
-        exact = spelling.digests(*spelling.letters_of(tokens.words))
-        # One letter's difference is a typo in English, and often another word or form elsewhere.
-        respell = bool(self.architecture.get("respell", True))
-        numbers, found, subwords = spelling.look_up(
-            exact, *spelling.letters_of(tokens.folded), self.vocabulary, self._slots, bits, respell
-        )
-        forms = tokens.ids * _CASES + tokens.cases
-        tables: list[tuple[np.ndarray, np.ndarray]] = []
 
-        def inputs(forms: np.ndarray, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
-            words, cases = np.divmod(forms, _CASES)
-            known, how, rows = numbers[words], found[words], subwords[words]
+        def inputs(
+            words: np.ndarray, cases: np.ndarray, spelt: spelling.Spelt, rng: np.random.Generator | None
+        ) -> tuple[np.ndarray, Callable]:
+            known, how, rows = (each[words] for each in spelt)
             if rng is not None:
-                hidden = rng.random(len(forms)) < self.forgetting
+                hidden = rng.random(len(words)) < self.forgetting
                 known[hidden], how[hidden], rows[hidden, 0] = ABSENT, spelling.UNKNOWN, ABSENT
-            rows = np.column_stack([rows, (1 << bits) + how * _CASES + cases])
+            rows = np.column_stack([rows, (1 << bits) + how * CASES + cases])
             return self._word_inputs(known, rows, rng)
 
+        def work_out(forms: np.ndarray) -> np.ndarray:
+            words, cases = np.divmod(forms, CASES)
+            return inputs(np.arange(len(words)), cases, self._spelt(tokens, words.tolist()), None)[0]
+
+        @cache
+        def for_training() -> tuple[np.ndarray, spelling.Spelt]:
+            return tokens.ids * CASES + tokens.cases, self._spelt(tokens, range(len(tokens.words)))
+
+        @cache
+        def for_tagging() -> tuple[np.ndarray, np.ndarray]:
+            width = len(self.weights["gates.bias"])
+            return self.weights.derived("forms", lambda: FormTable(width)).rows_of(tokens, work_out)
+
         def read(batch: SentenceBatch, rng: np.random.Generator | None) -> tuple[np.ndarray, Callable]:
-            if rng is not None:
-                rows, distinct = _numbered(forms[batch.places])
-                table, table_back = inputs(distinct, rng)
-                hidden, hidden_back = read_context(self.weights, table, rows, batch.bounds, self.dropout, rng)
-                return hidden, lambda gradient: table_back(hidden_back(gradient))
-            if not tables:  # when tagging, one table serves every batch
-                rows, distinct = _numbered(forms)
-                tables.append((inputs(distinct, None)[0], rows))
-            table, rows = tables[0]
-            return read_context(self.weights, table, rows[batch.places], batch.bounds, 0, None)
+            if rng is None:
+                table, rows = for_tagging()
+                return read_context(self.weights, table, rows[batch.places], batch.bounds, 0, None)
+            forms, spelt = for_training()
+            rows, distinct = numbered(forms[batch.places])
+            table, table_back = inputs(*np.divmod(distinct, CASES), spelt, rng)
+            hidden, hidden_back = read_context(self.weights, table, rows, batch.bounds, self.dropout, rng)
+            return hidden, lambda gradient: table_back(hidden_back(gradient))
 
         return read
+
+    def _spelt(self, tokens: Tokens, words: Sequence[int]) -> spelling.Spelt:
+        exact, folded = (
+            spelling.letters_of([each[word] for word in words]) for each in (tokens.words, tokens.folded)
+        )
+        # One letter's difference is a typo in English, and often another word or form elsewhere.
+        respell, bits = bool(self.architecture.get("respell", True)), self.architecture["subword_bits"]
+        return spelling.look_up(
+            spelling.digests(*exact), *folded, self.vocabulary, self._slots, bits, respell
+        )
 
     def _word_inputs(
         self, numbers: np.ndarray, subwords: np.ndarray, rng: np.random.Generator | None
@@ -110,13 +126,3 @@ class Compact(Pretrained):
         network = super().from_state(state)
         network.know(state[1]["vocabulary"], state[1]["vectors"])
         return network
-
-
-def _numbered(forms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each form's place among the distinct ones, and those."""
-    used = np.zeros(forms.max() + 1, bool)
-    used[forms] = True
-    distinct = np.flatnonzero(used)
-    places = np.empty(len(used), np.int32)
-    places[distinct] = np.arange(len(distinct))
-    return places[forms], distinct

@@ -5,9 +5,8 @@ Their inputs come already multiplied, as rows of a table, so `compact` pays for 
 
 import numpy as np
 
-from opinionmill.neural.kernels.activations import tanh
-from opinionmill.neural.kernels.int16_matmul import TILE_COLUMNS, multiply
-from opinionmill.neural.kernels.simd import prefetch
+from opinionmill.neural.kernels import gru
+from opinionmill.neural.kernels.int16_matmul import TILE_COLUMNS
 from opinionmill.neural.layers import (
     Backward,
     Shapes,
@@ -18,12 +17,10 @@ from opinionmill.neural.layers import (
     relu,
     scatter_rows,
 )
-from opinionmill.system.compiled import compiled, inlined
+from opinionmill.system.compiled import compiled
 
 _WAYS = ("rightward.matrix", "leftward.matrix")
-_GROUP = 8
-_CACHE_LINE = 16  # floats
-_ONE, _HALF = np.float32(1), np.float32(0.5)
+_ONE = np.float32(1)
 
 
 def context_shapes(inputs: int, memory: int, width: int) -> Shapes:
@@ -66,10 +63,9 @@ def _both_ways(
     """Each step takes the next token of every sentence that is still running."""
     memory = len(weights[_WAYS[0]])
     states = np.empty((len(rows), 2 * memory), np.float32)
-    # For each direction and token: reset gate, update gate, candidate, its recurrent term, last state.
-    trace = np.empty((2, len(rows) * training, 5, memory), np.float32)
+    trace = np.empty((2, len(rows) * training, gru.TRACED, memory), np.float32)
     for way, name in enumerate(_WAYS):
-        _run(table, rows, bounds, way, *weights.packed(name), states, trace[way])
+        gru.run(table, rows, bounds, way, *weights.packed(name), states, trace[way])
 
     def backward(gradient: np.ndarray) -> np.ndarray:
         lengths = np.diff(bounds)
@@ -89,87 +85,6 @@ def _both_ways(
     return states, backward
 
 
-@inlined
-def _token(bounds: np.ndarray, sentence: int, step: int, way: int) -> int:
-    return bounds[sentence + 1] - 1 - step if way else bounds[sentence] + step
-
-
-@compiled
-def _run(
-    table: np.ndarray,
-    rows: np.ndarray,
-    bounds: np.ndarray,
-    way: int,
-    tiles: np.ndarray,
-    unit_size: np.float32,
-    states: np.ndarray,
-    trace: np.ndarray,
-) -> None:
-    """A few sentences at a time, so that all but the table stays in the CPU's nearest cache.
-
-    Each gate is worked out for all of them in one flat loop, and unsigned indexes spare numba its
-    check for negative ones. Both let the loops vectorise.
-    """
-    size = states.shape[1] // 2
-    memory = np.uint64(size)
-    inputs, outputs, twice = np.uint64(3 * way) * memory, np.uint64(way) * memory, memory + memory
-    state, carried = np.empty((_GROUP, size), np.float32), np.empty((_GROUP, 3 * size), np.float32)
-    gates, no_bias = np.empty((5, _GROUP * size), np.float32), np.zeros(3 * size, np.float32)
-    reset_gates, update_gates, candidates, carried_candidates, flat_state = (
-        gates[0],
-        gates[1],
-        gates[2],
-        gates[3],
-        state.reshape(-1),
-    )
-    for first in range(0, len(bounds) - 1, _GROUP):
-        count = min(_GROUP, len(bounds) - 1 - first)
-        state[:] = 0
-        carried[:] = 0
-        for step in range(bounds[first + 1] - bounds[first]):
-            while bounds[first + count] - bounds[first + count - 1] <= step:
-                count -= 1
-            for line in range(count):  # these rows arrive while the states are multiplied
-                ahead = rows[_token(bounds, first + line, step, way)]
-                for column in range(3 * way * size, 3 * (way + 1) * size, _CACHE_LINE):
-                    prefetch(table, ahead * table.shape[1] + column)
-            if step:
-                multiply(state[:count], tiles, unit_size, no_bias, carried)
-            for line in range(count):
-                row, own = np.uint64(rows[_token(bounds, first + line, step, way)]), np.uint64(line) * memory
-                for unit in range(memory):
-                    reset_gates[own + unit] = table[row, inputs + unit] + carried[line, unit]
-                for unit in range(memory):
-                    update_gates[own + unit] = (
-                        table[row, inputs + memory + unit] + carried[line, memory + unit]
-                    )
-                for unit in range(memory):
-                    candidates[own + unit] = table[row, inputs + twice + unit]
-                    carried_candidates[own + unit] = carried[line, twice + unit]
-            for unit in range(count * size):
-                reset_gates[unit] = _HALF + _HALF * tanh(_HALF * reset_gates[unit])
-            for unit in range(count * size):
-                update_gates[unit] = _HALF + _HALF * tanh(_HALF * update_gates[unit])
-            for unit in range(count * size):
-                candidates[unit] = tanh(candidates[unit] + reset_gates[unit] * carried_candidates[unit])
-            if len(trace):
-                for unit in range(count * size):
-                    gates[4, unit] = flat_state[unit]
-                for line in range(count):
-                    at, own = _token(bounds, first + line, step, way), np.uint64(line) * memory
-                    for gate in range(5):
-                        for unit in range(memory):
-                            trace[at, gate, unit] = gates[gate, own + unit]
-            for unit in range(count * size):
-                flat_state[unit] = candidates[unit] + update_gates[unit] * (
-                    flat_state[unit] - candidates[unit]
-                )
-            for line in range(count):
-                token = np.uint64(_token(bounds, first + line, step, way))
-                for unit in range(memory):
-                    states[token, outputs + unit] = state[line, unit]
-
-
 @compiled
 def _step_back(
     gradient: np.ndarray,
@@ -187,7 +102,7 @@ def _step_back(
     for way in range(2):
         inputs, outputs = np.uint64(3 * way) * memory, np.uint64(way) * memory
         for line in range(count):
-            at = _token(bounds, line, step, way)
+            at = gru.token_at(bounds, line, step, way)
             reset_gates, update_gates, candidates = trace[way, at, 0], trace[way, at, 1], trace[way, at, 2]
             for unit in range(memory):
                 at_state[way, line, unit] += gradient[at, outputs + unit]

@@ -14,8 +14,10 @@ SUBWORDS = 12  # the word, three prefixes, three suffixes and up to five runs of
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _SHORTEST_RESPELT = 5
+_FILTER_SHIFT = np.uint64(64 - 20)
 
-Index = tuple[np.ndarray, np.ndarray]
+Index = tuple[np.ndarray, np.ndarray, np.ndarray]
+Spelt = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def letters_of(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -46,8 +48,14 @@ def digests(letters: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 def index_of(vocabulary: np.ndarray) -> Index:
-    """A hash table from each word's digest to its number plus one."""
-    return hash_table.build_table(vocabulary, np.arange(1, len(vocabulary) + 1, dtype=np.int32))
+    """A hash table from each word's digest to its number plus one, and a bit for each digest's start.
+
+    The bits fit a near cache, and rule out most of the spellings that `_respelt` tries.
+    """
+    present = np.zeros(1 << 64 - int(_FILTER_SHIFT), bool)
+    present[vocabulary >> _FILTER_SHIFT] = True
+    numbers = np.arange(1, len(vocabulary) + 1, dtype=np.int32)
+    return *hash_table.build_table(vocabulary, numbers), np.packbits(present, bitorder="little")
 
 
 @inlined
@@ -59,7 +67,7 @@ def _number(slots: np.ndarray, values: np.ndarray, digest: np.uint64) -> int:
 @compiled
 def _respelt(letters: np.ndarray, start: int, stop: int, vocabulary: np.ndarray, index: Index) -> int:
     """The commonest word that one typo after the first letter would give, or ABSENT."""
-    best, (slots, values) = len(vocabulary), index
+    best, (slots, values, present) = len(vocabulary), index
     for at in range(start + 1, stop + 1):
         head = _digest(letters, start, at, np.uint64(1))
         for skipped in range(min(3, stop - at + 1)):
@@ -71,9 +79,11 @@ def _respelt(letters: np.ndarray, start: int, stop: int, vocabulary: np.ndarray,
                     edited = (head * _BASE + np.uint64(letters[at + 1])) * _BASE + np.uint64(letters[at])
                 else:  # a letter put in or changed; past "z", one taken out
                     edited = head * _BASE + np.uint64(letter) if letter <= ord("z") else head
-                number = _number(slots, values, edited * shift + tail)
-                if number != ABSENT:
-                    best = min(best, number)
+                edited = edited * shift + tail
+                bit = edited >> _FILTER_SHIFT
+                if present[bit >> np.uint64(3)] >> (bit & np.uint64(7)) & np.uint64(1):
+                    number = _number(slots, values, edited)
+                    best = best if number == ABSENT else min(best, number)
     return best if best < len(vocabulary) else ABSENT
 
 
@@ -86,12 +96,12 @@ def look_up(
     index: Index,
     bits: int,
     respell: bool,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> Spelt:
     """For each word: its number in the vocabulary, how that was found, and its rows among `2**bits`.
 
     `exact` holds the words' digests, and `letters` their folded spellings, which are tried second.
     """
-    count, (slots, values) = len(starts) - 1, index
+    count, (slots, values, _) = len(starts) - 1, index
     numbers, found = np.empty(count, np.int32), np.full(count, KNOWN, np.int32)
     subwords = np.full((count, SUBWORDS), ABSENT, np.int32)
     for word in range(count):

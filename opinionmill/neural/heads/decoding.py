@@ -25,12 +25,19 @@ class Predictions:
 
 
 def forward(
-    weights: Weights, scheme: Scheme, hidden: np.ndarray, cues: np.ndarray, bounds: np.ndarray
+    weights: Weights,
+    scheme: Scheme,
+    hidden: np.ndarray,
+    cues: np.ndarray,
+    bounds: np.ndarray,
+    cut_off: float = 0,
 ) -> Predictions:
+    """An opinion whose chance is under `cut_off` gets no pairs, since `decode` would write none of them."""
     tags = lattice.marginals(lattice.potentials(linear(weights, "tags", hidden)[0]), bounds)
     spans, chances = propose_spans(tags, bounds)
     vectors, _ = span_vectors(hidden, spans)
     pairs = scheme.pairs(spans)
+    pairs = pairs[(pairs[:, OPINION] == ABSENT) | (chances[pairs[:, OPINION]] >= cut_off)]
     links, _ = link_scores(weights, vectors, spans, pairs, cues)
     for polarity in range(UNLINKED):
         if polarity not in scheme.polarities:

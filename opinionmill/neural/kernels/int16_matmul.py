@@ -18,7 +18,7 @@ from opinionmill.system.compiled import compiled
 TILE_COLUMNS = 16
 TILE_ROWS = 8 if binding.get_host_cpu_features().get("avx512bw") else 4  # the sums fill eight registers
 _PANEL_ROWS = 32  # share each block of the matrix while it is in the cache
-_INPUT_RANGE = 4096
+INPUT_RANGE = 4096
 
 
 class Packed(NamedTuple):
@@ -33,7 +33,7 @@ def pack(matrix: np.ndarray) -> Packed:
     matrix = np.pad(matrix, [(0, 0), (0, -matrix.shape[1] % TILE_COLUMNS)])
     sizes = np.abs(matrix)
     # No entry may overflow 16 bits, nor any sum 32.
-    unit = max(sizes.max() / 32000, sizes.sum(axis=0).max() * _INPUT_RANGE / 2e9, 1e-20)
+    unit = max(sizes.max() / 32000, sizes.sum(axis=0).max() * INPUT_RANGE / 2e9, 1e-20)
     whole = np.rint(matrix / unit).astype(np.int16).reshape(len(matrix) // 2, 2, -1, TILE_COLUMNS)
     return Packed(np.ascontiguousarray(whole.transpose(2, 0, 3, 1)), np.float32(unit))
 
@@ -64,17 +64,17 @@ def multiply(
             for column in range(inputs.shape[1]):
                 top = max(top, np.int32(bits[row, column] & np.int32(0x7FFFFFFF)))
             largest[0] = top
-            scale = np.float32(_INPUT_RANGE) / largest_value[0]
+            scale = np.float32(INPUT_RANGE) / largest_value[0]
             units[line] = unit / scale
             for column in range(inputs.shape[1]):
                 whole[line, column] = np.int32(np.rint(inputs[row, column] * scale))
         for block in range(len(tiles)):
             for line in range(0, lines, TILE_ROWS):
-                _tile(whole, tiles, units, bias, out, first, line, lines, block)
+                tile(whole, tiles, units, bias, out, first, line, lines, block)
 
 
 @intrinsic
-def _tile(
+def tile(
     _: Any,
     whole: Any,
     tiles: Any,

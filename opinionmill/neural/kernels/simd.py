@@ -75,6 +75,28 @@ class Vectors:
         wide = ir.VectorType(ir.IntType(16), count)
         return self._add_pairs(builder.mul(builder.zext(unsigned, wide), builder.sext(signed, wide)))
 
+    def multiply_add(self, left: Any, right: Any, addend: Any) -> Any:
+        """Of vectors of floats. A Python number stands in every lane."""
+        left, right, addend = map(self._floats, (left, right, addend))
+        flags = ("contract", "nsz")
+        return self._builder.fadd(self._builder.fmul(left, right, flags=flags), addend, flags=flags)
+
+    def divide(self, left: Any, right: Any) -> Any:
+        return self._builder.fdiv(left, right)
+
+    def clipped(self, vector: Any, limit: float) -> Any:
+        for order, bound in (("<", self._floats(limit)), (">", self._floats(-limit))):
+            vector = self._builder.select(self._builder.fcmp_ordered(order, vector, bound), vector, bound)
+        return vector
+
+    def rounded_halves(self, vector: Any) -> Any:
+        """Small floats as the nearest 16-bit integers, which adding 1.5 * 2**23 leaves in their low bits."""
+        shifted = self._builder.bitcast(self._builder.fadd(vector, self._floats(1.5 * 2**23)), self.words)
+        return self._builder.trunc(shifted, ir.VectorType(ir.IntType(16), self._size))
+
+    def _floats(self, value: Any) -> Any:
+        return self.floats([float(value)] * self._size) if isinstance(value, int | float) else value
+
     def _add_pairs(self, vector: Any) -> Any:
         return self._builder.add(
             *(self._lanes(range(start, vector.type.count, 2), vector) for start in (0, 1))
