@@ -12,6 +12,8 @@ import opinionmill
 class Release:
     def __init__(self, python, folder):
         self.python, self.folder = python, folder
+        self.is_first = self.run("--version").split()[-1] == "0.1.0"  # no teacher, and no `tag --queue`
+        self.runs_package = "opinionmill.master" if self.is_first else "opinionmill.runs"
 
     def command(self, *arguments):
         return [self.python, "-P", "-m", "opinionmill", *map(str, arguments)]

@@ -23,12 +23,15 @@ def without_opinion_words(source, target):
 @pytest.mark.parametrize(
     "name",
     [
-        *("starter", "compact", "encoder", "transformer", "lhmm", "lhmm:pos", "lhmm:words", "baseline"),
+        *("starter", "compact", "encoder", "teacher", "transformer"),
+        *("lhmm", "lhmm:pos", "lhmm:words", "baseline"),
         *("compact without opinion words", "lhmm without opinion words"),
     ],
 )
 def test_a_released_model_opens_whole_and_loses_no_accuracy(release, sample, tmp_path, name):
     learner, seed, dev = name.split()[0], sample / "seed.jsonl", sample / "dev.jsonl"
+    if learner == "teacher" and release.is_first:
+        pytest.skip("the release has no teacher")
     if "without" in name:
         seed, dev = (without_opinion_words(each, tmp_path / each.name) for each in (seed, dev))
     if learner == "transformer":
@@ -48,7 +51,7 @@ def test_a_released_model_opens_whole_and_loses_no_accuracy(release, sample, tmp
     after = opinionmill.evaluate(dev, model)
     assert [model.name, model.provenance] == json.loads(release.script(DESCRIBE))
     assert before["aspect_polarity"]["f1"] > (0.1 if name == "baseline" else 0.4)
-    measures = before.keys() & {"triplets", "aspects", "opinions", "aspect_polarity", "entities"}
+    measures = before.keys() & {"points", "triplets", "aspects", "opinions", "aspect_polarity", "entities"}
     scores = {measure: (before[measure]["f1"], after[measure].f1) for measure in measures}
     assert all(new >= old - NOISE for old, new in scores.values()), scores
 

@@ -1,5 +1,7 @@
 import json
+import re
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -13,10 +15,18 @@ from opinionmill.runs.api import disagreements, discoveries
 from opinionmill.storage.database import VERSION_TABLE
 from opinionmill.storage.settings import BROKER_URL, DATABASE_URL
 
+UNUSED_ROWS = ["n/a", "La lente es excelente, pero la correa es muy incómoda y se rompe."]
 STORED = """
 import json
-from opinionmill.master.api import disagreements, discoveries
-print(json.dumps([discoveries({0}), disagreements({0})[1]]))
+from {0}.api import disagreements, discoveries
+print(json.dumps([discoveries({1}), [getattr(each, "text", each) for each in disagreements({1})[1]]]))
+"""
+AWAIT_HOSTS = """
+import time
+from {0}.client import Client
+client = Client()
+while any(client.folder(run).hosted() for run in client.all_runs()):
+    time.sleep(0.1)
 """
 
 
@@ -54,13 +64,16 @@ def holds(new, old):
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request, release, sample, tmp_path, monkeypatch):
-    """The release's runs: 1 is the default recipe, 2 the paper's, and 3 was cancelled."""
+    """The release's runs: 1 is the default recipe, 2 the paper's, and 3 tags a file where the release can.
+
+    After those, one of each kind was cancelled.
+    """
     monkeypatch.setenv("OPINIONMILL_HOME", str(tmp_path / "home"))
     monkeypatch.delenv(BROKER_URL, raising=False)
     monkeypatch.delenv(DATABASE_URL, raising=False)
     monkeypatch.chdir(tmp_path)
     lines = (sample / "reviews.txt").read_text("utf-8").splitlines()
-    (tmp_path / "reviews.txt").write_text("\n".join(lines[:150]), "utf-8")
+    (tmp_path / "reviews.txt").write_text("\n".join([*lines[:150], *UNUSED_ROWS]), "utf-8")
     labels = "--seed", sample / "seed.jsonl", "--dev", sample / "dev.jsonl"
     start = "bootstrap", *labels, "--reviews", tmp_path / "reviews.txt"
     with ExitStack() as stack:
@@ -77,27 +90,31 @@ def database_url(request, release, sample, tmp_path, monkeypatch):
             ]
         release.run(*start, "-o", tmp_path / "1.mill")
         release.run(*start, "--paper", "-o", tmp_path / "2.mill")
+        tag = "tag", tmp_path / "reviews.txt", "--queue", "--jobs=1"
+        if not release.is_first:
+            release.run(*tag, "-o", tmp_path / "3.jsonl")
         if processes:
             rig.kill(*processes)
-        release.run(*start, "--detach")
-        release.run("cancel")
-        release.script(
-            "import time\nfrom opinionmill.master.client import Client\nclient = Client()\n"
-            "while client.folder(client.status().run).hosted(): time.sleep(0.1)"
-        )
+        for unfinished in [start] if release.is_first else [start, (*tag, "--model=teacher")]:
+            release.run(*unfinished, "--detach")
+            release.run("cancel")
+        release.script(AWAIT_HOSTS.format(release.runs_package))
         yield url
 
 
 def test_a_released_database_opens_whole(release, sample, database_url):
-    statuses = {run: json.loads(release.run("status", run, "--json")) for run in (1, 2, 3)}
-    stored = {run: json.loads(release.script(STORED.format(run))) for run in (1, 2)}
+    finished, cancelled = ([1, 2], [3]) if release.is_first else ([1, 2, 3], [4, 5])
+    statuses = {run: json.loads(release.run("status", run, "--json")) for run in finished + cancelled}
+    stored = {run: json.loads(release.script(STORED.format(release.runs_package, run))) for run in (1, 2)}
     rows = every_row(database_url)
     assert all(rows[table] for table in ("runs", "jobs", "rounds", "shards", "discoveries", "models"))
 
-    assert [line.split()[3] for line in command("runs").splitlines()[1:]] == ["done", "done", "cancelled"]
+    states = [line.split()[3] for line in command("runs").splitlines()[1:]]
+    assert states == ["done"] * len(finished) + ["cancelled"] * len(cancelled)
     assert holds(every_row(database_url), rows)
     for run, status in statuses.items():
-        assert holds(json.loads(command("status", run, "--json")), status)
+        progress = {"progress": 1.0} if run in finished else {}  # earlier releases gave 0
+        assert holds(json.loads(command("status", run, "--json")), status | progress)
         assert f"Run {run}" in command("status", run)
     for run, (sentences, disputed) in stored.items():
         assert sentences
@@ -108,6 +125,15 @@ def test_a_released_database_opens_whole(release, sample, database_url):
         assert pulled.fingerprint() == written.fingerprint()
         assert holds(pulled.provenance, written.provenance)
     command("suggest", "--run", 2, "-n", 5, "-o", "next.csv")
-    assert "cannot continue" in CliRunner().invoke(main, ["resume", "3"]).stderr
-    command("delete", 1, 2, 3)
+    if not release.is_first:
+        command("pull", 3, "-o", "pulled.jsonl")
+        assert Path("pulled.jsonl").read_bytes() == Path("3.jsonl").read_bytes()
+        command("pull", 3, "-o", "pulled.csv")
+        assert Path("pulled.csv").read_text("utf-8").count("\n") > 150
+        [account] = (line for line in command("status", 3).splitlines() if line.startswith("Rows:"))
+        assert set(map(str, statuses[3]["account"].values())) - {"0"} <= set(re.findall(r"\d+", account))
+    for run in cancelled:
+        assert "cannot continue" in CliRunner().invoke(main, ["resume", str(run)]).stderr
+        assert "cannot continue" in command("status", run)
+    command("delete", *statuses)
     assert not any(every_row(database_url).values())
