@@ -1,9 +1,7 @@
 """How a run's time and memory grow. Wall times need two idle cores; CPU times are printed beside them.
 
-python -m benchmarks.scaling DATA_FOLDER [processes] [overhead] [pool] [paper] [namespaces]
+python -m benchmarks.scaling DATA_FOLDER [pool] [paper] [namespaces]
 
-processes   one process against two, tagging the pool of a default run
-overhead    a default run on a local cluster with one worker process, against one with no queue
 pool        a --paper round on 100,000 and on 1,000,000 distinct sentences
 paper       --paper to convergence on 1.2M words, with 2 and 3 workers
 namespaces  worker processes with a network and a file system of their own join and leave a run (needs root)
@@ -12,7 +10,6 @@ namespaces  worker processes with a network and a file system of their own join 
 import argparse
 import os
 import random
-import resource
 import secrets
 import subprocess
 import sys
@@ -27,12 +24,10 @@ from statistics import median
 from benchmarks.direct import run_directly
 from benchmarks.faults import sample_intake
 from benchmarks.rig import Rig, cpu_seconds, peak_megabytes, pid_of, wait_until
-from opinionmill.cluster.local import shared_encodings
 from opinionmill.cluster.supervisor import own_command
 from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.master.plan import Plan
 from opinionmill.runs.api import prepare
-from opinionmill.runs.client import Client
 from opinionmill.storage import jobs, runs
 
 
@@ -52,49 +47,6 @@ def reach(rig, run_id, step):
     if run.error:
         raise RuntimeError(run.error)
     return time.monotonic()
-
-
-def processes(data):
-    intake, seconds = restaurants(data), {}
-    for count in (1, 2):
-        with Rig("sqlite") as rig:
-            rig.environment |= shared_encodings(rig.folder)
-            rig.staff(count)
-            run_id = rig.client.submit(intake).id
-            began, cpu = reach(rig, run_id, 2), cpu_seconds(*rig.workers)
-            seconds[count] = reach(rig, run_id, 3) - began
-            cpu = cpu_seconds(*rig.workers) - cpu
-            print(
-                f"{count} process(es) tag {intake.plan.pool_size:,} sentences "
-                f"in {seconds[count]:.1f} s ({cpu:.1f} CPU s)"
-            )
-    print(f"Two are {seconds[1] / seconds[2]:.2f} times as fast as one.")
-
-
-def overhead(data):
-    def timed(work):
-        def cpu():
-            return sum(
-                sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-            )
-
-        began, used = time.monotonic(), cpu()
-        return work().fingerprint(), time.monotonic() - began, cpu() - used
-
-    def through_cluster():
-        with Client() as client:
-            client.follow(run := client.submit(intake), processes=1)
-            return client.model(run.id)
-
-    intake = restaurants(data)
-    cluster, direct = timed(through_cluster), timed(lambda: run_directly(intake))
-    for name, (fingerprint, wall, cpu) in (("local cluster", cluster), ("one process", direct)):
-        print(f"{name}: {wall:.0f} s ({cpu:.0f} CPU s), model {fingerprint[:12]}")
-    print(
-        f"The queue adds {cluster[1] / direct[1] - 1:.0%} to the time, "
-        f"{cluster[2] / direct[2] - 1:.0%} to the CPU."
-    )
-    print(f"Largest process: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000:.0f} MB")
 
 
 def spliced(data, count):
@@ -204,7 +156,7 @@ def namespaces(data):
 
 
 def main():
-    parts = {part.__name__: part for part in (processes, overhead, pool, paper, namespaces)}
+    parts = {part.__name__: part for part in (pool, paper, namespaces)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)

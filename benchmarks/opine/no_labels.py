@@ -1,6 +1,6 @@
 """With no labels: aspect-and-polarity F1 of `discover`, the starter and `bootstrap`, and where time goes.
 
-    python -m benchmarks.opine_no_labels DATA_FOLDER [--split dev] [--domains 14res] [--methods discover]
+    python -m benchmarks.opine.no_labels DATA_FOLDER [--split dev] [--domains 14res] [--methods discover]
 
 `discover` reads the split's texts with the domain's 1.2M words of raw reviews. `bootstrap` reads only the
 raw reviews, and `seed` is the default learner trained on the seed that it makes, with no rounds. The gold
@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import opinionmill
-from benchmarks.opine_opinions import DOMAINS
+from benchmarks.opine.opinions import DOMAINS
 from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.model.model import Model
 from opinionmill.model.score import score

@@ -1,6 +1,6 @@
 """Feature extraction on Hu & Liu's products: OPINE beside their frequent-noun method.
 
-    python -m benchmarks.opine_features DATA_FOLDER [--year 2008]
+    python -m benchmarks.opine.features DATA_FOLDER [--year 2008]
 
 Each product is mined alone, with no opinion lexicon. A feature is a set of singular words, counted once
 however often it is found, and must match exactly. The gold is every labelled feature that stands in its
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.opine_frequent_nouns import Feature, mine
+from benchmarks.opine.frequent_nouns import Feature, mine
 from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.opine.analysis import analyse
 from opinionmill.opine.morphology import singular

@@ -1,6 +1,6 @@
 """Opinion phrases and their polarity, given the features: OPINE's three stages beside PMI++ and Hu++.
 
-    python -m benchmarks.opine_opinions DATA_FOLDER [--split dev] [--no-lexicon]
+    python -m benchmarks.opine.opinions DATA_FOLDER [--split dev] [--no-lexicon]
 
 A phrase is right where its head word lies in a gold opinion of the same feature. Polarity is scored on
 the right phrases, neutral gold included. All methods share the rules, the keywords, the hit counts (from
