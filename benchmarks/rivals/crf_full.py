@@ -34,30 +34,18 @@ def train(seed: list[dict], judge: Judge, path: Path) -> None:
         right = {(each["aspect"]["start"], each["opinion"]["start"]) for each in linked}
         for aspect, opinion, items in _pairs(words, parts, from_bio(tags)):
             pairs.append(([items], [str((starts[aspect[0]], starts[opinion[0]]) in right)]))
-    crf_lean.fit_best(examples, path, lambda: judge(_tagger(path, 0, learned_pairing=False)))
-    best = max((0, 0.4, 0.5, 0.6, 0.7), key=lambda each: judge(_tagger(path, each, learned_pairing=False)))
-    path.with_suffix(".threshold").write_text(str(best))
+    crf_lean.fit_best(examples, path, lambda: judge(load(path, learned_pairing=False)))
     crf_lean.fit_best(pairs, path.with_suffix(".pairs"), lambda: judge(load(path)))
 
 
-def load(path: Path) -> Tagger:
-    return _tagger(path, float(path.with_suffix(".threshold").read_text()), learned_pairing=True)
-
-
-def _tagger(path: Path, threshold: float, learned_pairing: bool) -> Tagger:
-    """A word is left outside every span only where the marginal probability of that reaches `threshold`."""
+def load(path: Path, learned_pairing: bool = True) -> Tagger:
     crf = crf_lean.open_crf(path)
-    inside = [label for label in crf.labels() if label != "O"]
     pairing = crf_lean.open_crf(path.with_suffix(".pairs")) if learned_pairing else None
 
     def tag(texts: list[str]) -> list[dict]:
         records: list[dict] = [{"text": text, "opinions": []} for text in texts]
         for number, words, parts, starts, ends in _sentences(texts):
-            tags = crf.tag(_features(words, parts))
-            for at, tag in enumerate(tags if threshold else ()):
-                if tag == "O" and crf.marginal(tag, at) < threshold:
-                    tags[at] = f"I{max((crf.marginal(label, at), label) for label in inside)[1][1:]}"
-            spans = from_bio(tags)
+            spans = from_bio(crf.tag(_features(words, parts)))
             text, found = texts[number], records[number]["opinions"]
             placed = {span: (starts[span[0]], ends[span[1] - 1], span[2]) for span in spans}
             if pairing is None:
