@@ -21,7 +21,7 @@ VARIANTS = {
         fixed_weights=False,
         lexicon=True,
         weighs_discoveries=True,
-        beam=0.07,
+        beam=0.05,
         least_confidence=0.3,
     ),
 }

@@ -1,6 +1,7 @@
 """Numpy layers. Each returns its output and a function that takes the output's gradient back."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -132,6 +133,6 @@ def scatter_rows(values: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
+    columns = np.ascontiguousarray(scores.T)  # numpy reduces short rows slowly
+    odds = np.exp(columns - columns.max(axis=0))
+    return np.ascontiguousarray((odds / reduce(np.add, odds)).T)

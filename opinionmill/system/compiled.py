@@ -18,6 +18,7 @@ def compiled(function: Function) -> Function:
 
     Each compiled caller gets its own copy (`forceinline`). A shared one would be whichever copy was loaded
     first, and copies order their sums differently, so results would depend on the state of the cache.
+    A function that calls numpy's reductions (`max`, `argmax`, `any`) imports SciPy when it is loaded.
     """
     dispatcher = numba.njit(nogil=True, forceinline=True, error_model="numpy", fastmath=_FAST_MATH)(function)
     dispatcher._cache = CompileCache(dispatcher)  # what `cache=True` would set

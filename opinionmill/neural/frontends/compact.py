@@ -24,7 +24,7 @@ VECTOR_SCALE = 32  # of the fixed word vectors, which are stored as int8
 
 class Compact(Pretrained):
     shipped = SHIPPED / "starter.mill"
-    batch_tokens = 4000
+    batch_tokens = 8000
     schedule = Schedule(rate=1.2e-3, seed_passes=18, discovery_passes=4)
     dropout = 0.4
     forgetting = 0.05  # how often training hides a word, so that its letters and its context must tell

@@ -7,6 +7,7 @@ import numpy as np
 
 from opinionmill.neural.kernels import gru
 from opinionmill.neural.kernels.int16_matmul import TILE_COLUMNS
+from opinionmill.neural.kernels.simd import CACHE_LINE, prefetch
 from opinionmill.neural.layers import (
     Backward,
     Shapes,
@@ -14,12 +15,12 @@ from opinionmill.neural.layers import (
     dropout,
     linear,
     linear_shapes,
-    relu,
     scatter_rows,
 )
 from opinionmill.system.compiled import compiled
 
 _WAYS = ("rightward.matrix", "leftward.matrix")
+_AHEAD = 8  # tokens
 _ONE = np.float32(1)
 
 
@@ -45,12 +46,11 @@ def read_context(
     states, states_back = _both_ways(weights, table, rows, bounds, training=rng is not None)
     states, first_drop_back = dropout(states, drop, rng)
     mixed, mix_back = linear(weights, "mix", states)
-    _add_own_inputs(mixed, table, rows)
-    hidden, relu_back = relu(mixed)
-    hidden, second_drop_back = dropout(hidden, drop / 2, rng)
+    _add_own_inputs_and_rectify(mixed, table, rows)
+    hidden, second_drop_back = dropout(mixed, drop / 2, rng)
 
     def backward(gradient: np.ndarray) -> np.ndarray:
-        at_mixed = relu_back(second_drop_back(gradient))
+        at_mixed = second_drop_back(gradient) * (mixed > 0)
         at_gates = states_back(first_drop_back(mix_back(at_mixed)))
         return scatter_rows(np.hstack([at_gates, at_mixed]), rows[:, None], len(table))
 
@@ -125,10 +125,14 @@ def _step_back(
 
 
 @compiled
-def _add_own_inputs(mixed: np.ndarray, table: np.ndarray, rows: np.ndarray) -> None:
+def _add_own_inputs_and_rectify(mixed: np.ndarray, table: np.ndarray, rows: np.ndarray) -> None:
     width = np.uint64(mixed.shape[1])
     offset = np.uint64(table.shape[1]) - width
     for at in range(len(rows)):
-        row = rows[at]
+        ahead = rows[min(at + _AHEAD, len(rows) - 1)] * table.shape[1] + np.int64(offset)
+        for unit in range(0, mixed.shape[1], CACHE_LINE):
+            prefetch(table, ahead + unit)
+        row = np.uint64(rows[at])
         for unit in range(width):
-            mixed[at, unit] += table[row, offset + unit]
+            total = mixed[at, unit] + table[row, offset + unit]
+            mixed[at, unit] = total if total > 0 else np.float32(0)

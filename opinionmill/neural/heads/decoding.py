@@ -104,7 +104,9 @@ def _choose(
             named = pairs[pair, ASPECT] != ABSENT and pairs[best, ASPECT] != ABSENT
             if pair != best and not (named and support[pair] > 0.5):
                 continue
-            polarity = np.argmax(links[pair, :UNLINKED])
+            polarity = 0
+            for other in range(1, UNLINKED):
+                polarity = other if links[pair, other] > links[pair, polarity] else polarity
             chance = (
                 links[pair, polarity] / linked[pair] * (1 if opinion == ABSENT else span_chances[opinion])
             )

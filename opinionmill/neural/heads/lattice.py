@@ -6,7 +6,7 @@ outside any span, inside an aspect or inside an opinion. `bounds` holds each sen
 
 import numpy as np
 
-from opinionmill.system.compiled import compiled
+from opinionmill.system.compiled import compiled, inlined
 
 ASPECT, OPINION = range(2)
 BACKGROUND = 0
@@ -20,14 +20,32 @@ _TO = np.array([0, 0, 1, 1, 0, 0, 2, 2, 0])
 
 def potentials(scores: np.ndarray) -> np.ndarray:
     """Each tag's odds against background, kept in a range where no path underflows."""
-    return np.exp(np.clip(scores - scores[:, :1], -30, 30))
+    odds = _log_odds(scores)
+    return np.exp(odds, out=odds)
+
+
+@compiled
+def _log_odds(scores: np.ndarray) -> np.ndarray:
+    found = np.empty_like(scores)
+    for at in range(len(scores)):
+        for tag in range(TAG_COUNT):
+            found[at, tag] = min(max(scores[at, tag] - scores[at, BACKGROUND], -30), 30)
+    return found
+
+
+@inlined
+def longest(bounds: np.ndarray) -> int:
+    most = 0
+    for sentence in range(len(bounds) - 1):
+        most = max(most, bounds[sentence + 1] - bounds[sentence])
+    return most
 
 
 @compiled
 def marginals(potential: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """Each tag's probability at each token, over all well-formed paths (forward-backward)."""
     found = np.empty_like(potential)
-    forward = np.zeros((np.max(bounds[1:] - bounds[:-1]) + 1, 3))
+    forward = np.zeros((longest(bounds) + 1, 3))
     forward[0, 0] = 1
     after, before = np.empty(3), np.empty(3)
     for sentence in range(len(bounds) - 1):

@@ -16,6 +16,7 @@ from opinionmill.neural.heads.lattice import (
     SINGLE,
     START,
     STOP,
+    longest,
 )
 from opinionmill.system.compiled import compiled, inlined
 
@@ -28,7 +29,7 @@ def propose_spans(tags: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.
     """Spans that do not overlap, in order, and their chances."""
     spans, chances, count = np.empty((len(tags), 4), np.int32), np.empty(len(tags), np.float32), 0
     # The chances of the spans that start at one token sum to at most 1.
-    room = int(np.max(bounds[1:] - bounds[:-1]) * (2 / _NEGLIGIBLE + 2))
+    room = int(longest(bounds) * (2 / _NEGLIGIBLE + 2))
     exact, shares, blocked = (
         np.empty((room, 4), np.int32),
         np.empty(room, np.float32),
@@ -42,14 +43,20 @@ def propose_spans(tags: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.
             if best < 0:
                 break
             start, stop, role, chance = exact[best, START], exact[best, STOP], exact[best, ROLE], 0.0
-            for other in range(found):
-                if exact[other, ROLE] == role and exact[other, START] < stop and start < exact[other, STOP]:
-                    chance += shares[other]
-                    shares[other] = 0
+            kept = np.uint64(0)
+            for other in range(np.uint64(found)):  # it takes over those that it stands for, with no branch
+                overlaps = (exact[other, START] < stop) & (start < exact[other, STOP])
+                taken = overlaps & (exact[other, ROLE] == role)
+                chance += shares[other] * taken
+                for column in (START, STOP, ROLE):
+                    exact[kept, column] = exact[other, column]
+                shares[kept], blocked[kept] = shares[other], blocked[other]
+                kept += np.uint64(not taken)
+            found = np.int64(kept)
             if chance < _LEAST_PROPOSED:
                 continue
             for other in range(found):  # a span of the other role can still add its chance to a neighbour
-                blocked[other] |= exact[other, START] < stop and start < exact[other, STOP]
+                blocked[other] |= (exact[other, START] < stop) & (start < exact[other, STOP])
             at = count
             while at > first and spans[at - 1, START] > start:
                 for column in range(4):
@@ -94,6 +101,6 @@ def _exact_spans(tags: np.ndarray, first: int, stop: int, spans: np.ndarray, sha
 def _likeliest(shares: np.ndarray, blocked: np.ndarray, count: int) -> int:
     best, top = -1, np.float32(0)
     for number in range(count):
-        if shares[number] > top and not blocked[number]:
-            best, top = number, shares[number]
+        better = (shares[number] > top) & (not blocked[number])
+        best, top = (number if better else best), (shares[number] if better else top)
     return best

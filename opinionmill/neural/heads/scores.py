@@ -19,6 +19,7 @@ from opinionmill.neural.layers import (
     summed_rows,
 )
 from opinionmill.neural.training.targets import DETAILS, UNLINKED, Scheme, Targets
+from opinionmill.system.compiled import compiled
 from opinionmill.text.tagged import ABSENT
 
 
@@ -38,8 +39,8 @@ def head_shapes(width: int, pair_width: int, scheme: Scheme) -> Shapes:
 def span_vectors(hidden: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, Backward]:
     """Each span's first and last token, then a zero row for index -1 (no span)."""
     edges = (spans[:, START : STOP + 1] - (0, 1)).reshape(-1)
-    vectors = np.zeros((len(spans) + 1, 2 * hidden.shape[1]), hidden.dtype)
-    vectors[:-1] = hidden[edges].reshape(len(spans), vectors.shape[1])
+    vectors = hidden.take(np.append(edges, (0, 0)), axis=0).reshape(len(spans) + 1, -1)
+    vectors[-1] = 0
 
     def backward(gradient: np.ndarray) -> np.ndarray:
         return scatter_rows(gradient[:-1].reshape(-1, hidden.shape[1]), edges[:, None], len(hidden))
@@ -51,40 +52,57 @@ def link_scores(
     weights: Weights, vectors: np.ndarray, spans: np.ndarray, pairs: np.ndarray, cues: np.ndarray
 ) -> tuple[np.ndarray, Backward]:
     """For each pair, a score for each polarity and for UNLINKED."""
-    aspects, aspects_back = _role_vectors(weights, "aspect", vectors, pairs[:, 0])
-    opinions, opinions_back = _role_vectors(weights, "opinion", vectors, pairs[:, 1])
+    aspects, aspect_rows, aspects_back = _role_vectors(weights, "aspect", vectors, pairs[:, 0])
+    opinions, opinion_rows, opinions_back = _role_vectors(weights, "opinion", vectors, pairs[:, 1])
     mixed, features_back = summed_rows(weights, "pair.table", pair_features(spans, pairs, cues))
     pair_width = mixed.shape[1]
-    # Half of each side is added and half is multiplied, so that the two can be matched.
-    mixed += aspects[:, :pair_width]
-    mixed += opinions[:, :pair_width]
-    mixed += aspects[:, pair_width:] * opinions[:, pair_width:]
+    _add_sides(mixed, aspects, aspect_rows, opinions, opinion_rows)
     active, relu_back = relu(mixed)
     scores, scores_back = linear(weights, "link", active)
 
     def backward(gradient: np.ndarray) -> np.ndarray:
         gradient = relu_back(scores_back(gradient))
         features_back(gradient)
-        from_aspects = aspects_back(np.hstack([gradient, gradient * opinions[:, pair_width:]]))
-        return from_aspects + opinions_back(np.hstack([gradient, gradient * aspects[:, pair_width:]]))
+        from_aspects = aspects_back(np.hstack([gradient, gradient * opinions[opinion_rows, pair_width:]]))
+        return from_aspects + opinions_back(
+            np.hstack([gradient, gradient * aspects[aspect_rows, pair_width:]])
+        )
 
     return scores, backward
 
 
+@compiled
+def _add_sides(
+    mixed: np.ndarray,
+    aspects: np.ndarray,
+    aspect_rows: np.ndarray,
+    opinions: np.ndarray,
+    opinion_rows: np.ndarray,
+) -> None:
+    """Half of each side is added and half is multiplied, so that the two can be matched."""
+    width = np.uint64(mixed.shape[1])
+    for pair in range(len(mixed)):
+        left, right = np.uint64(aspect_rows[pair]), np.uint64(opinion_rows[pair])
+        for unit in range(width):
+            product = aspects[left, width + unit] * opinions[right, width + unit]
+            mixed[pair, unit] += aspects[left, unit] + opinions[right, unit] + product
+
+
 def _role_vectors(
     weights: Weights, role: str, vectors: np.ndarray, spans: np.ndarray
-) -> tuple[np.ndarray, Backward]:
+) -> tuple[np.ndarray, np.ndarray, Backward]:
+    """The distinct spans' vectors in a role, and each span's row among them."""
     used = np.zeros(len(vectors), bool)
     used[spans] = True
     places = (used.cumsum() - 1)[spans]
-    projected, projected_back = linear(weights, role, vectors[used])
+    projected, projected_back = linear(weights, role, vectors.compress(used, axis=0))
 
     def backward(gradient: np.ndarray) -> np.ndarray:
         found = np.zeros_like(vectors)
         found[used] = projected_back(scatter_rows(gradient, places[:, None], len(projected)))
         return found
 
-    return projected[places], backward
+    return projected, places, backward
 
 
 def loss_gradient(

@@ -9,12 +9,11 @@ from numba.extending import intrinsic
 
 from opinionmill.neural.kernels.activations import vector_tanh
 from opinionmill.neural.kernels.int16_matmul import INPUT_RANGE, TILE_COLUMNS, TILE_ROWS, tile
-from opinionmill.neural.kernels.simd import Vectors, prefetch
+from opinionmill.neural.kernels.simd import CACHE_LINE, Vectors, prefetch
 from opinionmill.system.compiled import compiled, inlined
 
 TRACED = 5  # for training: reset gate, update gate, candidate, its recurrent term, last state
 _GROUP = 8  # sentences that run together, so that all but the table stays in the CPU's nearest cache
-_CACHE_LINE = 16  # floats
 
 
 @inlined
@@ -46,7 +45,7 @@ def run(
                 count -= 1
             for line in range(count):  # these rows arrive while the states are multiplied
                 ahead = rows[token_at(bounds, first + line, step, way)] * table.shape[1]
-                for column in range(3 * way * size, 3 * (way + 1) * size, _CACHE_LINE):
+                for column in range(3 * way * size, 3 * (way + 1) * size, CACHE_LINE):
                     prefetch(table, ahead + column)
             for block in range(len(tiles) if step else 0):
                 for line in range(0, count, TILE_ROWS):

@@ -8,6 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+CACHE_LINE = 16  # 32-bit words
 _INDEX, _WORD = ir.IntType(64), ir.IntType(32)
 # The x86 instruction behind `dot_bytes`: the feature that it needs, its name, and the bytes that it takes.
 _PMADDUBSW = (("+avx512bw", "avx512.pmaddubs.w.512", 64), ("+avx2", "avx2.pmadd.ub.sw", 32))
