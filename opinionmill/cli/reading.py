@@ -34,7 +34,7 @@ def reading_options(*roles: str) -> Callable[[Command], Command]:
         click.option(
             "--sheet", metavar="NAME", multiple=True, help="The sheet of a workbook; may be repeated."
         ),
-        click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252."),
+        click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1250 to 1253."),
     ]
     if "date" in roles:
         options.append(

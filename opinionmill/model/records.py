@@ -54,7 +54,9 @@ def add_opinions(find: Finder, records: list[Record]) -> list[Record]:
     title_place = len(records)
     for record, opinions, language in zip(records, found, languages, strict=False):
         text, skipped, opinions = record["text"], opinions is None, opinions or []
-        record["opinions"] = settled(opinions, text, record["parts"]) if "parts" in record else opinions
+        record["opinions"] = (
+            settled(opinions, text, record["parts"], language) if "parts" in record else opinions
+        )
         if "title" in record:
             record["title"]["opinions"] = found[title_place] or []
             if not text.strip():

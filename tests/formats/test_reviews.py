@@ -12,7 +12,7 @@ from arro3.io import write_parquet
 
 from opinionmill.errors import InputError
 from opinionmill.formats.reviews.sources import read_reviews
-from opinionmill.formats.tables.cells import as_rating
+from opinionmill.formats.tables.cells import as_rating, csv_bytes
 from opinionmill.formats.tables.dates import as_date
 from opinionmill.formats.tables.streams import LONGEST_REVIEW
 
@@ -137,6 +137,82 @@ def test_the_header_is_found_over_pandas_unnamed_index(saved):
 def test_stray_quotes_in_an_unquoted_export_swallow_no_row(saved):
     lines = ['"Great" it is not', '"Never again', 'fits my 15"', "fine"]
     assert texts(saved("r.tsv", "stars\treview\n" + "".join(f"1\t{line}\n" for line in lines))) == lines
+
+
+@pytest.mark.filterwarnings("ignore:.*each of these lines")
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ['"Never again', "fine", 'fits my 15"', "good"],
+        ["Slow, and loud", '"Never again', "fine", 'they call it new"'],
+        ['The "pro" one broke', '"Never again', 'they call it new"'],
+        ['"Never again', *["fine"] * 300, 'they call it new"'],
+        ['"Never again', "fine", 'a "new" one'],
+    ],
+)
+def test_stray_quotes_in_one_column_swallow_no_row(saved, lines, end):
+    assert texts(saved("r.csv", end.join(["review", *lines, ""]).encode())) == lines
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("separator", [",", ";"])
+@pytest.mark.parametrize(
+    "reviews",
+    [["fine", "One\nTwo"], ["Slow, and loud", "One\n" * 20 + "I give it 5"], ['One\nfits my 15"', "a, b"]],
+)
+def test_a_quoted_review_of_several_lines_in_one_column_is_one_review(saved, reviews, separator):
+    written = csv_bytes([[text] for text in ["review", *reviews]], separator)
+    assert texts(saved("r.csv", written)) == reviews
+    if separator == ",":
+        assert texts(saved("r.csv", written.replace(b"\r", b""))) == reviews
+
+
+@pytest.mark.parametrize(
+    ("header", "rating", "date", "text"),
+    [
+        (
+            "Titre de l'avis;Avis;Note;Date de l'avis;Réponse du vendeur",
+            "4 étoiles",
+            "3 août 2024",
+            "Très déçu",
+        ),
+        (
+            "Überschrift;Bewertungstext;Bewertung;Datum;Antwort",
+            "4,0 von 5 Sternen",
+            "3. August 2024",
+            "Größer",
+        ),
+        ("Tytuł;Treść opinii;Ocena;Data;Odpowiedź", "4/5", "3 sierpnia 2024", "Słaba jakość"),
+        ("Заголовок;Текст отзыва;Оценка;Дата отзыва;Ответ", "4 из 5", "3 августа 2024 г.", "Очень плохо"),
+        ("TÍTULO;COMENTARIO;PUNTUACIÓN;FECHA;RESPUESTA", "4 estrellas", "3 de agosto de 2024", "Muy mal"),
+    ],
+)
+def test_an_export_in_another_language_is_read_by_its_names(saved, header, rating, date, text):
+    rows = [f"T{word};{text} {word};{rating};{date};{word} {text} a b c d e" for word in ("aa", "bb", "cc")]
+    review = next(iter(read_reviews(saved("r.csv", "\n".join([header, *rows]).encode()))))
+    assert (review.title, review.text, review.rating) == ("Taa", f"{text} aa", 4)
+    assert review.date.isoformat() == "2024-08-03"
+
+
+def test_pros_and_cons_in_another_language_have_their_sides_and_no_placeholders():
+    rows = [
+        {"Points positifs": "Le lit est très bon", "Inconvénients": con} for con in ("Rien", "Trop de bruit")
+    ]
+    sides = [[part["side"] for part in review.parts] for review in read_reviews(rows)]
+    assert sides == [["pros"], ["pros", "cons"]]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Słaba jakość, już nie kupię"),
+        ("cp1251", "Очень плохо, сломался"),
+        ("cp1253", "Πολύ καλό προϊόν"),
+    ],
+)
+def test_a_file_in_another_windows_code_page_is_read(saved, encoding, text):
+    assert texts(saved("r.txt", text.encode(encoding))) == [text]
 
 
 def test_a_windows_letter_after_megabytes_of_ascii_is_read(saved):

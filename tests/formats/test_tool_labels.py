@@ -9,6 +9,7 @@ from opinionmill.errors import InputError
 from opinionmill.formats.labels.any_labels import labelled_records, read_labelled
 from opinionmill.formats.output.highlighting import highlighted
 from opinionmill.formats.output.writing import write_records, write_sheet
+from opinionmill.formats.tables.cells import csv_bytes
 
 EXPORTS = Path(__file__).with_name("exports")
 TEXT = "😀 Sharp lens, but the battery died."
@@ -162,3 +163,24 @@ def test_an_opinions_kind_is_written_and_read_back(tmp_path, write, name):
     assert "(event)" in highlighted(records[0])
     with pytest.raises(InputError, match="row 1: the kind is 'rant'"):
         labelled_records([rows[0] | {"kind": "rant"}])
+
+
+@pytest.mark.parametrize(("name", "separator", "spell"), [("s.csv", ",", json.dumps), ("s.tsv", "\t", repr)])
+def test_label_studios_tables_are_read(read, name, separator, spell):
+    spans = [
+        {"start": at(words)[0], "end": at(words)[1], "text": words, "labels": [label]}
+        for aspect, opinion, polarity in PAIRS
+        for words, label in ((aspect, "Aspect"), (opinion, f"Opinion {polarity}"))
+    ]
+    header = ["annotation_id", "annotator", "created_at", "id", "label", "lead_time", "said", "updated_at"]
+    when = "2024-05-01T10:00:00.000000Z"
+    rows = [[1, 1, when, 1, spell(spans), 3.5, TEXT, when], [2, 1, when, 2, "", 1.5, "It came.", when]]
+    with pytest.warns(UserWarning, match="no annotation"):
+        records = read(
+            csv_bytes([header, *rows, ["", "", "", 3, "", "", "To do", ""]], separator).decode(), name
+        )
+    assert [record["text"] for record in records] == [TEXT, "It came."]
+    assert found(records) == PAIRS
+    rows[0][4] = rows[0][4][:-5]
+    with pytest.raises(InputError, match="row 2: the spans in the column 'label'"):
+        read(csv_bytes([header, *rows], separator).decode(), name)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from opinionmill.formats.labels.checks import Findings, Located, checked_opinion
 from opinionmill.formats.labels.label_sheet import read_sheet
 from opinionmill.formats.labels.marked_spans import read_marked_spans
 from opinionmill.formats.labels.semeval import read_semeval
-from opinionmill.formats.labels.tool_exports import is_tool_export
+from opinionmill.formats.labels.tool_exports import as_summary, is_label_studio_row, is_tool_export
 from opinionmill.formats.reviews.inputs import GIVEN, Source, given_rows, is_frame, resolved
 from opinionmill.formats.tables.any_table import (
     DELIMITED,
@@ -26,8 +26,8 @@ from opinionmill.formats.tables.any_table import (
     with_first_block,
 )
 from opinionmill.formats.tables.cells import as_text
-from opinionmill.formats.tables.delimited import has_header
-from opinionmill.formats.tables.header_row import TOP
+from opinionmill.formats.tables.delimited.separators import has_header
+from opinionmill.formats.tables.header_row import TOP, Row
 from opinionmill.formats.tables.json_rows import cause, json_values, parse_json
 from opinionmill.formats.tables.streams import LONGEST_REVIEW, name_of, split_lines, suffix_of
 from opinionmill.text.record import Passage, Record
@@ -79,7 +79,7 @@ def _read(path: Path, findings: Findings) -> Iterable[Located]:
     file = name_of(path)
     first, blocks, packed = with_first_block(path)
     if packed:
-        return read_sheet(main_sheet(sheets_of(path, first, blocks), file), file, findings)
+        return _table(main_sheet(sheets_of(path, first, blocks), file), file, findings)
     pieces = list(text_of(blocks, file))
     lines = split_lines(pieces, file)
     top = list(islice((line for line in split_lines(pieces, file) if line.strip()), TOP))
@@ -90,7 +90,7 @@ def _read(path: Path, findings: Findings) -> Iterable[Located]:
     if any(map(acos.LINE.match, top)):
         return _by_line(lines, lambda line, remark: acos.parse_quads(line), file, findings)
     if suffix_of(path) in DELIMITED:
-        return read_sheet(text_rows(iter(pieces), file, suffix_of(path)), file, findings)
+        return _table(text_rows(iter(pieces), file, suffix_of(path)), file, findings)
     if start.startswith(("<?xml", "<sentences", "<Reviews")):
         return read_semeval(pieces, file, findings)
     if (start.startswith("[") and start[1:].lstrip().startswith("{")) or top[0].strip() == "{":
@@ -110,15 +110,25 @@ def _read(path: Path, findings: Findings) -> Iterable[Located]:
     elif any(hu_liu.LINE.match(line) for line in top):
         parse = hu_liu.parse_hu_liu
     elif has_header(top):
-        return read_sheet(text_rows(iter(pieces), file, ""), file, findings)
+        return _table(text_rows(iter(pieces), file, ""), file, findings)
     else:
         raise InputError(
             f"{file} holds no labels that can be read. The formats are: records (JSON Lines), a sheet, Jin & "
-            "Ho's inline tags, ASTE, DMASTE, ACOS, SemEval XML, Hu & Liu's, PyABSA's, and the JSON of "
-            "doccano "
-            "and Label Studio. `opinionmill suggest` makes a sheet."
+            "Ho's inline tags, ASTE, DMASTE, ACOS, SemEval XML, Hu & Liu's, PyABSA's, and the exports of "
+            "doccano and Label Studio. `opinionmill suggest` makes a sheet."
         )
     return _by_line(lines, parse, file, findings)
+
+
+def _table(rows: Iterator[Row], file: str, findings: Findings) -> Iterable[Located]:
+    top = list(islice(rows, 1))
+    if not (top and is_label_studio_row(top[0][1])):
+        return read_sheet(chain(top, rows), file, findings)
+    summaries = []
+    for number, row in chain(top, rows):
+        with findings.at(where := f"{file}, row {number}"):
+            summaries.append((where, as_summary(row)))
+    return read_marked_spans(summaries, findings)
 
 
 def _by_line(lines: Iterable[str], parse: _Parser, file: str, findings: Findings) -> Iterator[Located]:

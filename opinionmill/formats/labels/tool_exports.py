@@ -1,14 +1,19 @@
-"""The JSON that doccano and Label Studio export, as marked spans and the links between them."""
+"""What doccano and Label Studio export, as marked spans and the links between them."""
 
+import ast
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from opinionmill.formats.labels.checks import Place
 from opinionmill.formats.tables.cells import as_text
 from opinionmill.formats.tables.column_names import is_text_name
+from opinionmill.formats.tables.json_rows import parse_json
 
 _DOCCANO_SPANS = ("entities", "label", "labels", "annotations")
+_ABOUT_THE_ANNOTATION = ("annotator", "created_at", "updated_at", "lead_time")
+_SPANS_CELL = re.compile(r"""\[\s*\{\s*["'](start|end|text|labels)["']""")
 _IN_A_WORD = re.compile(r"(?<=\w)(?=\w)")
 
 
@@ -37,11 +42,32 @@ def is_tool_export(value: Any) -> bool:
     )
 
 
+def is_label_studio_row(row: dict[str, Any]) -> bool:
+    return row.keys() >= {"annotation_id", "annotator"}
+
+
+def as_summary(row: dict[str, Any]) -> dict[str, Any]:
+    """A row of Label Studio's CSV or TSV as in its JSON-MIN. Spans are JSON, or in old versions Python."""
+    summary = {name: cell for name, cell in row.items() if name not in _ABOUT_THE_ANNOTATION}
+    for name, cell in summary.items():
+        if isinstance(cell, str) and _SPANS_CELL.match(cell):
+            with suppress(ValueError):
+                summary[name] = parse_json(cell)
+                continue
+            try:
+                summary[name] = ast.literal_eval(cell)
+            except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError) as error:
+                raise ValueError(f"the spans in the column {name!r} are cut short or damaged") from error
+    return summary
+
+
 def annotation_of(value: Any) -> Annotation | None:
     """None for a task that was skipped or not yet labelled. Raises ValueError."""
     try:
         if isinstance(value.get("data"), dict):
             found = _label_studio_task(value)
+        elif "annotation_id" in value and not as_text(value["annotation_id"]):
+            found = None
         elif "annotation_id" in value or any(map(_is_label_studio_spans, value.values())):
             found = _label_studio_summary(value)
         else:

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from opinionmill.formats.tables.cells import as_passage, is_placeholder
+from opinionmill.formats.tables.translations import NOTHING
+from opinionmill.text.language import ENGLISH
 from opinionmill.text.lexical.lexicon import opinion_lexicon
 from opinionmill.text.negation import NEGATOR_PATTERN
 from opinionmill.text.record import Opinion, Part, Polarity, Side
@@ -13,6 +15,7 @@ from opinionmill.text.record import Opinion, Part, Polarity, Side
 _BETWEEN = "\n\n"  # ends a sentence
 _POLARITIES: dict[Side, Polarity] = {"pros": "positive", "cons": "negative"}
 _SURE = 0.6  # the confidence that an opinion needs to stand against its column
+_SURE_ALONE = 0.85  # the same, in a language with no lexicon
 _OF_THE_COLUMN = 0.5  # the confidence of an opinion that only its column shows
 _LONGEST_POINT = 12  # words
 _WORD = re.compile(r"[\w'’]+")
@@ -26,7 +29,8 @@ _DENIAL = re.compile(  # the start of an answer that declines its question
     r"|(i have |there (are|were) )?no (real |major )?(complaints?|cons|pros|negatives?|issues?|changes?"
     r"|need)\b"
     r"|(i )?(can.?t|cannot|couldn.?t|don.?t|do not) (think|fault|complain|find any|change|have any|know)"
-    r"|keep (it|up|doing)|(it.s |it was )?(all|everything)( was| is)? (good|fine|ok|okay|great|perfect))",
+    r"|keep (it|up|doing)|(it.s |it was )?(all|everything)( was| is)? (good|fine|ok|okay|great|perfect)"
+    rf"|({NOTHING})(,|[.!]| (à|a|de|zu|que|do|da|te|att|at) )|не (обнаруж|выяв|наш[её]л|нашла))",
     re.IGNORECASE,
 )
 
@@ -71,7 +75,7 @@ def located(opinions: list[Opinion], parts: list[Part]) -> list[Opinion]:
     return [opinion for own in _by_part(opinions, parts) for opinion in own] if parts else opinions
 
 
-def settled(opinions: list[Opinion], text: str, parts: list[Part]) -> list[Opinion]:
+def settled(opinions: list[Opinion], text: str, parts: list[Part], language: str = ENGLISH) -> list[Opinion]:
     """`located`, and in a column of pros or cons on that side unless their words plainly are not.
 
     A short answer there in which the model found nothing is itself a point.
@@ -83,7 +87,7 @@ def settled(opinions: list[Opinion], text: str, parts: list[Part]) -> list[Opini
         if "side" in part and not _DENIAL.match(text, part["start"], part["end"]):
             polarity = _POLARITIES[part["side"]]
             for opinion in own:
-                if opinion["polarity"] != polarity and not _is_plain(opinion, text, part):
+                if opinion["polarity"] != polarity and not _is_plain(opinion, text, part, language):
                     opinion["polarity"] = polarity
             own = own or _whole_answer(text, part, polarity)
         result += own
@@ -100,12 +104,14 @@ def _by_part(opinions: list[Opinion], parts: list[Part]) -> list[list[Opinion]]:
     return found
 
 
-def _is_plain(opinion: Opinion, text: str, part: Part) -> bool:
+def _is_plain(opinion: Opinion, text: str, part: Part, language: str) -> bool:
     """Whether the model is sure, and the opinion lexicon agrees once negation and wishes are allowed for."""
     if opinion.get("kind") == "request":
         return True
     if (phrase := opinion["opinion"]) is None or opinion.get("confidence", 1) < _SURE:
         return False
+    if language != ENGLISH:  # the lexicon cannot be asked
+        return opinion.get("confidence", 1) >= _SURE_ALONE and opinion["polarity"] != "neutral"
     lexicon = opinion_lexicon()
     sign = sum(lexicon.get(word, 0) for word in _WORD.findall(phrase["text"].lower()))
     clause = re.split(r"[.,;!?\n]|\bbut\b", text[max(part["start"], phrase["start"] - 30) : phrase["start"]])[

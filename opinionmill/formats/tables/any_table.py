@@ -8,7 +8,7 @@ from pathlib import Path
 
 from opinionmill.errors import InputError
 from opinionmill.formats.tables.column_names import is_label_name
-from opinionmill.formats.tables.delimited import delimited_rows, has_header
+from opinionmill.formats.tables.delimited.separators import delimited_rows, has_header
 from opinionmill.formats.tables.header_row import TOP, Row, Sheet
 from opinionmill.formats.tables.json_rows import json_rows
 from opinionmill.formats.tables.streams import (

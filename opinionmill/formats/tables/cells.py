@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from opinionmill.formats.tables.translations import NOTHING, OUT_OF, STARS
+
 LONGEST_REPEATED, _ABRIDGED = 2000, 100  # characters
 
 # What R, pandas, SQL and Excel write for a missing value. "None" and "NA" are also typed by reviewers.
@@ -32,7 +34,7 @@ _RATING_WORDS = {
 }
 _RATING = re.compile(
     r"(?:rated )?(\d{1,3}(?:[.,]\d+)?(?:e\+?\d\d?)?) ?"
-    r"(?:%|(?:/|(?:out )?of) ?\d+(?:[.,]0)?)? ?(?:stars?|[★⭐])?"
+    rf"(?:%|(?:/|(?:out )?of|{OUT_OF}) ?\d+(?:[.,]0)?)? ?(?:stars?|{STARS}|[★⭐])?"
 )
 _FILLER = r"[\s!-/:-@\[-`{-~–—…]*+"  # spaces and punctuation, but no emoji
 _NO_TEXT = (
@@ -45,6 +47,7 @@ _NO_ANSWER = (
     r"|suggestion)s?( at all)?"
     r"|(none|nothing)( (at all|really|much|so far|yet|else|in particular|comes to mind|to \w+( about)?"
     r"|(that )?i (can|could) (think of|notice)( at all)?))?"
+    rf"|(?:{NOTHING})"
 )
 _PLACEHOLDERS = [
     re.compile(rf"[\s-]*|{_FILLER}(?:{_NO_TEXT}){_FILLER}", re.IGNORECASE),

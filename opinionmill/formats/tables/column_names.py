@@ -3,12 +3,13 @@
 import re
 from functools import lru_cache
 
+from opinionmill.formats.tables.translations import COLUMN_WORDS, LINKING_WORDS, unaccented
 from opinionmill.text.record import Side
 
 ROLES = ("text", "title", "id", "rating", "date", "product", "reviewer")
 PARENT = "parent."  # starts the name of a cell that a nested review takes from what it is nested in
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-zł]+|[\u0370-\u0963]+")
 _OF_REVIEW = "review|comment|feedback"
 _WHO = "reviewer|author|user|customer|profile|consumer|guest|member|buyer|respondent|patient"
 _THING = "product|item|app|application|bank|branch|store|shop|hotel|restaurant|business|company|firm|airline"
@@ -32,14 +33,14 @@ _PATTERNS = {
         f"({_OF_REVIEW}|{_WHO}|overall)(star)?(rating|star|score)(value)?|(star)?rating(overall|value)?|star"
         "|scoreoverall",
         "overall|score(outof|of)?|rate|(number|num|no)(of)?star|(np|csat|satisfaction)(score)?",
-        ".*(rating|star)(outof|of)?",
+        ".*(rating|star)(outof|of)?|not[ae](globale|generale|sur|review)?|review|evaluation",
     ),
     "date": (
         f"(unix)?({_OF_REVIEW})(ed)?(submit|submission|post|creation)?(date|time|datetime|timestamp|at|on)"
         f"|date(of)?({_OF_REVIEW})(ed)?",
         "date|datetime|at|time|timestamp|(date)?(posted|published|submitted)(at|on)?(date)?|yearmonth",
         ".*(created|creation).*",
-        ".*(date|time|month|day|updated).*",
+        ".*(date|time|month|day|updated).*|data(review|dodania)?",
     ),
     "product": (
         f"({_THING})(name|title)?|(url|reviewed)?({_THING}|location)name",
@@ -107,9 +108,21 @@ _ASKS = re.compile(
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> tuple[str, ...]:
-    """`reviewText`, `Review Text` and `reviews.text` are all (review, text)."""
-    words = (word.lower() for word in _WORD.findall(name[:200]))
+    """`reviewText`, `Review Text` and `reviews.text` are all (review, text). So is `Bewertungstext`."""
+    words = _typed_words(name)
+    if _is_foreign(name):
+        meanings = (COLUMN_WORDS.get(word, word) for word in words if word not in LINKING_WORDS)
+        words = " ".join(meanings).split()
     return tuple(word if word.endswith(("ss", "us")) else word.removesuffix("s") for word in words)
+
+
+def _typed_words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(unaccented(name[:200]))]
+
+
+@lru_cache(maxsize=4096)
+def _is_foreign(name: str) -> bool:
+    return not COLUMN_WORDS.keys().isdisjoint(_typed_words(name))
 
 
 def is_excluded(name: str, role: str) -> bool:
@@ -128,6 +141,8 @@ def rank(name: str, role: str) -> int | None:
     if is_excluded(name, role) or len(words) > 6:
         return None
     spellings = {"".join(words)}
+    if _is_foreign(name):  # "Titre de l'avis"
+        spellings.add("".join(reversed(words)))
     if (
         "." in name and role not in ("id", "title") and not name.startswith(PARENT)
     ):  # a nested key: data.attributes.rating

@@ -5,16 +5,14 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from opinionmill.formats.tables.translations import MONTHS, unaccented
+
 Order = Literal["dmy", "mdy", "ymd"]
 ORDERS: tuple[Order, ...] = ("dmy", "mdy", "ymd")
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ]+(\d\d?)(?:[-/. ]+(\d\d?)(?!\d)|$)|(\d{4})(\d\d)(\d\d)(?:$|t)")
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?)[-/. ]+(\d\d?)[-/., ]+(\d{4}|\d\d)(?![\d:])")
-_MONTH_NAME = re.compile(
-    r"(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
-    r"|oct(ober)?|nov(ember)?|dec(ember)?)(?![a-z])"
-)
+_WORD = re.compile(r"[^\W\d_]+")
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?(gmt|utc)?[+-]\d\d:?\d\d)?")
 _SERIAL = re.compile(r"\d+([.,]\d+)?")
 
@@ -28,16 +26,13 @@ def as_date(text: str, order: Order) -> datetime.date | None:
             return date
         if _SERIAL.fullmatch(text):
             return _from_serial(float(text.replace(",", ".")))
-        if name := _MONTH_NAME.search(text):
+        if months := [MONTHS[word] for word in _WORD.findall(unaccented(text)) if word in MONTHS]:
+            month = months[-1]  # in "mar. 5 nov. 2024", the first is Tuesday
             numbers = re.findall(r"\d+", _CLOCK.sub("", text))[:2]
             if len(numbers) == 1:
-                return (
-                    _checked(int(numbers[0]), _MONTHS.index(name[0][:3]) + 1)
-                    if len(numbers[0]) == 4
-                    else None
-                )
+                return _checked(int(numbers[0]), month) if len(numbers[0]) == 4 else None
             day, year = numbers[::-1] if numbers and len(numbers[0]) == 4 else numbers
-            return _checked(int(year), _MONTHS.index(name[0][:3]) + 1, int(day))
+            return _checked(int(year), month, int(day))
         if match := _YEAR_LAST.search(text):
             first, second, last = map(int, match.groups())
             if order == "ymd":

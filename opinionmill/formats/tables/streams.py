@@ -20,7 +20,8 @@ LONGEST_LINE = 10 * LONGEST_REVIEW  # leaves room for escapes, other columns and
 MOST_INFLATION = 100  # real reviews shrink 3 to 30 times
 
 _BLOCK = 1 << 20
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_WINDOWS = ("cp1250", "cp1251", "cp1252", "cp1253")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *_WINDOWS)
 
 
 def name_of(path: Path) -> str:
@@ -80,7 +81,7 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None = None) -> 
             encoding = chardet.detect(block, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
             if encoding is None:
                 raise InputError(f"{name} is a binary file, not text.")
-            if encoding.lower() in ("cp1252", "windows-1252") and _is_damaged_utf8(block):
+            if codecs.lookup(encoding).name in _WINDOWS and _is_damaged_utf8(block):
                 encoding = "utf-8"  # so that the bad line is named, and the good ones are not garbled
             decoder = _decoder(encoding)
         try:
@@ -95,7 +96,7 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None = None) -> 
 
 
 def _is_damaged_utf8(block: bytes) -> bool:
-    """Whether a fair share of the bytes beyond ASCII spell UTF-8, as those of Windows-1252 seldom do."""
+    """Whether a fair share of the bytes beyond ASCII spell UTF-8, as those of a code page seldom do."""
     text = block.decode(errors="replace")
     bad = text.count("\ufffd")
     return 10 * (len(text) - len(text.encode("ascii", "ignore")) - bad) >= bad
