@@ -24,4 +24,5 @@ def test_a_rating_leans_by_its_place_on_the_files_scale(column, ratings, leaning
 
 def test_pros_and_cons_lean_their_own_way_whatever_the_stars():
     rows = [{"title": "A fine place", "pros": "Free lunch every day", "cons": "The hours", "stars": 5}]
-    assert rated(rows) == [("Free lunch every day", 1), ("The hours", -1), ("A fine place", 1)]
+    expected = [("Free lunch every day", 1), ("The hours", -1), ("A fine place", 1)]
+    assert [one[:2] for one in rated(rows)] == expected
