@@ -1,4 +1,4 @@
-"""Rebuild the teacher, the starter and the encoder's network: python -m training DATA_FOLDER WORK_FOLDER
+"""Rebuild the teachers, the starter and the encoder's network: python -m training DATA_FOLDER WORK_FOLDER
 
 Stopped and run again, it picks up from what WORK_FOLDER holds.
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 from training import soft_labels, students
 from training.rehearsal import ship_rehearsal
-from training.teacher import ship_teacher
+from training.teacher import ship_english_teacher, ship_multilingual_teacher
 from training.word_vectors import word_vectors
 
 
@@ -18,7 +18,8 @@ def main(data: Path, work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     vectors, labels = work / "vectors.npz", work / "labels"
     ship_rehearsal()
-    ship_teacher(data, work / "teacher.npz")
+    ship_english_teacher(data, work)
+    ship_multilingual_teacher(data, work)
     soft_labels.label(soft_labels.pool(data), labels)
     if not vectors.exists():
         np.savez(vectors, **word_vectors(data))

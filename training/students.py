@@ -92,7 +92,7 @@ def ship_student(
             soft_labels.labelled(labels, POINTS, settings.taught_sentences[POINTS])[0]
         ),
     }
-    ship(tasks[0].network, heads, data, provenance)
+    ship(tasks[0].network, heads, data, provenance, settings.learner.shipped)
 
 
 def _task(

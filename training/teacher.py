@@ -1,4 +1,4 @@
-"""Fine-tune the teacher's encoder by low-rank changes. It saves as it goes, and picks up from there."""
+"""Fine-tune the teachers' encoders by low-rank changes. It saves as it goes, and picks up from there."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from opinionmill.neural.encoders.checkpoints import ROBERTA
+from opinionmill.formats.container import under
+from opinionmill.neural.encoders.checkpoints import ROBERTA, XLM_ROBERTA, Checkpoint
 from opinionmill.neural.encoders.pieces import joined_pieces
 from opinionmill.neural.encoders.roberta import Roberta
-from opinionmill.neural.frontends.teacher import Teacher, checkpoint_of, low_rank_shapes
+from opinionmill.neural.frontends.teacher import Teacher, low_rank_shapes
 from opinionmill.neural.layers import Weights, dropout, random_weights, scatter_rows
-from opinionmill.neural.network import Reader
+from opinionmill.neural.network import Architecture, Reader
 from opinionmill.neural.training.schedule import SentenceBatch, shuffled_batches
 from opinionmill.neural.training.styles import POINTS, SHORT_SPANS
 from opinionmill.neural.training.targets import labelled_targets
@@ -21,16 +22,12 @@ from opinionmill.text.tokens import Tokens
 from training import corpora
 from training.multitask import SCHEMES, Task, learn_together, ship
 
-ARCHITECTURE = {
-    "encoder": ROBERTA.repository,
-    "adapted_layers": [*range(3, 12)],
-    "rank": 16,
-    "pair_width": 64,
-}
-PASSES = {POINTS: 2.6, SHORT_SPANS: 0.45}
+ADAPTED_LAYERS, RANK, PAIR_WIDTH = [*range(3, 12)], 16, 64
 BATCH_TOKENS = 440
-RATE = 9e-4
 CHECKPOINT_STEPS = 100
+_PROVENANCE = {"data": "Model-labelled English reviews, model-written texts, and DMASTE's training splits"}
+
+Arrays = dict[str, np.ndarray]  # the low-rank changes, and each style's heads under `style/`
 
 
 class TeacherInTraining(Teacher):
@@ -62,42 +59,68 @@ class TeacherInTraining(Teacher):
         return read
 
 
-def ship_teacher(data: Path, checkpoint: Path) -> None:
-    rng = np.random.default_rng(0)
-    adapters = {
+def ship_english_teacher(data: Path, work: Path) -> None:
+    """Both styles share the changes at first. Short spans then go on with a copy of their own."""
+    both = _trained(ROBERTA, {POINTS: 2.6, SHORT_SPANS: 0.45}, 9e-4, data, work / "teacher.npz")
+    short = _trained(ROBERTA, {SHORT_SPANS: 1.6}, 7e-4, data, work / "short_spans.npz", both)
+    _ship(ROBERTA, both, _adapters(short) | under(f"{SHORT_SPANS}/", short), data, Teacher.shipped)
+
+
+def ship_multilingual_teacher(data: Path, work: Path) -> None:
+    both = _trained(XLM_ROBERTA, {POINTS: 2.4, SHORT_SPANS: 0.3}, 9e-4, data, work / "multilingual.npz")
+    _ship(XLM_ROBERTA, both, under(f"{SHORT_SPANS}/", both), data, Teacher.shipped_multilingual)
+
+
+def _trained(
+    encoder: Checkpoint,
+    passes: dict[str, float],
+    rate: float,
+    data: Path,
+    progress_file: Path,
+    start: Arrays | None = None,
+) -> Arrays:
+    """`passes` says how often each style's labels are read."""
+    rng, architecture = np.random.default_rng(0), _architecture(encoder)
+    arrays = {
         name: array * name.endswith("down")  # the changes start at zero
-        for name, array in random_weights(low_rank_shapes(ARCHITECTURE), rng).items()
+        for name, array in random_weights(low_rank_shapes(architecture), rng).items()
     }
-    TeacherInTraining.encoder = Roberta(checkpoint_of(ARCHITECTURE), {})
-    heads, tasks = {}, []
-    for style, scheme in SCHEMES.items():
-        shapes = Teacher.shapes(ARCHITECTURE, scheme)
-        heads[style] = {name: 0.3 * array for name, array in random_weights(shapes, rng).items()}
+    TeacherInTraining.encoder = Roberta(encoder, {})
+    tasks = []
+    for style, count in passes.items():
+        scheme = SCHEMES[style]
+        heads = random_weights(Teacher.shapes(architecture, scheme), rng)
+        arrays |= {f"{style}/{name}": 0.3 * array for name, array in heads.items()}
         examples = align(corpora.labelled(data, style))
         lengths = np.diff(examples.tokens.sentence_starts)
-        whole, part = divmod(PASSES[style], 1)
-        passes = [
-            rng.permutation(len(lengths))[: int(part * len(lengths))],
-            *[np.arange(len(lengths))] * int(whole),
-        ]
-        network = TeacherInTraining(ARCHITECTURE, adapters | heads[style], scheme)
-        batches = shuffled_batches(passes, lengths, BATCH_TOKENS, rng)
+        whole, part = divmod(count, 1)
+        orders = [rng.permutation(len(lengths))[: int(part * len(lengths))]]
+        orders += [np.arange(len(lengths))] * int(whole)
+        network = TeacherInTraining(architecture, _adapters(arrays) | under(f"{style}/", arrays), scheme)
+        batches = shuffled_batches(orders, lengths, BATCH_TOKENS, rng)
         tasks.append(Task(network, examples.tokens, labelled_targets(examples, scheme), batches))
 
-    arrays = adapters | {f"{style}/{name}": array for style in heads for name, array in heads[style].items()}
-    saved = np.load(checkpoint) if checkpoint.exists() else {**arrays, "step": 0}
+    saved = np.load(progress_file) if progress_file.exists() else {**(start or arrays), "step": 0}
     for name, array in arrays.items():
         array[...] = saved[name]
-    for step, steps in learn_together(tasks, RATE, int(saved["step"])):
+    for step, steps in learn_together(tasks, rate, int(saved["step"])):
         if step % CHECKPOINT_STEPS == 0 or step == steps:
-            with replacing(checkpoint) as stream:
+            with replacing(progress_file) as stream:
                 np.savez(stream, step=step, **arrays)
-            print(f"teacher: step {step} of {steps}", flush=True)
-    teacher = Teacher(ARCHITECTURE, heads[POINTS], SCHEMES[POINTS])
-    teacher.adapters = adapters
-    ship(
-        teacher,
-        heads[SHORT_SPANS],
-        data,
-        {"data": "Model-labelled reviews, model-written texts, and DMASTE's training splits"},
-    )
+            print(f"{progress_file.stem}: step {step} of {steps}", flush=True)
+    return arrays
+
+
+def _ship(encoder: Checkpoint, points: Arrays, short_spans: Arrays, data: Path, file: Path) -> None:
+    teacher = Teacher(_architecture(encoder), under(f"{POINTS}/", points), SCHEMES[POINTS])
+    teacher.adapters = _adapters(points)
+    ship(teacher, short_spans, data, _PROVENANCE, file)
+
+
+def _architecture(encoder: Checkpoint) -> Architecture:
+    sizes = {"adapted_layers": ADAPTED_LAYERS, "rank": RANK, "pair_width": PAIR_WIDTH}
+    return {"encoder": encoder.repository, **sizes}
+
+
+def _adapters(arrays: Arrays) -> Arrays:
+    return {name: array for name, array in arrays.items() if name.startswith("adapter.")}

@@ -54,6 +54,6 @@ def word_vectors(data: Path) -> dict[str, np.ndarray]:
     vectors = np.column_stack([0.7 * vectors / vectors.std(), 3.9 * (signs > 0), 3.9 * (signs < 0)])
     vectors = np.vstack([vectors, np.zeros(VECTOR_WIDTH)])
     return {
-        "vocabulary": spelling.digests(*spelling.letters_of(words)),
+        "vocabulary": spelling.digests_of(words),
         "vectors": np.rint(vectors * VECTOR_SCALE).clip(-127, 127).astype(np.int8),
     }

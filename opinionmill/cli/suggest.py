@@ -60,11 +60,13 @@ def suggest(
     if files and run is not None:
         raise click.UsageError("Give FILES or --run, not both.")
     output = output or _DEFAULT_SHEET
-    reviews, account = read_reviews(list(files), **reading), Account()
+    reviews = read_reviews(list(files), **reading)
     check_output(output, [*reviews.paths, *labelled_files(seed), model], SHEET, force=force)
     if files:
         show_columns(reviews)
-        tagger, texts = load(model), account.rated_texts(reviews)
+        tagger = load(model)
+        account = Account(languages=tagger.languages)
+        texts = account.rated_texts(reviews)
     else:
         from opinionmill.runs.api import disagreements
 

@@ -9,12 +9,14 @@ from opinionmill.cluster.app import MOST_WORKERS
 from opinionmill.errors import InputError
 from opinionmill.model.learner import DEFAULT_LEARNER, TEACHER, family, parse_learner
 from opinionmill.storage.rows import checked
+from opinionmill.text.language import ENGLISH
 
 DEFAULT_VOTERS = [TEACHER, "compact"]
 ON_DEV, ON_FOLDS, ON_HELD_OUT = "dev", "folds", "held-out sentences"
 HMM = "lhmm"
 PAPER_LEARNER = "lhmm:pos"
 _SINCE_0_2 = ("llm", "fold_seed_sizes", "rated_sentences", "held_out_sentences")
+_SINCE_0_3 = ("languages", "seed_languages")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,8 @@ class Plan:
     rated_sentences: int = 0  # of the pool: those whose rating takes a side
     held_out_sentences: int = 0  # of the pool: its first, which the final model does not learn from
     shards: int = 0
+    languages: list[str] = field(default_factory=lambda: [ENGLISH])  # of the run's model
+    seed_languages: list[str] = field(default_factory=lambda: [ENGLISH])  # with no seed, the starter's
 
     @property
     def folds(self) -> int:
@@ -79,7 +83,7 @@ class Plan:
     def stored(cls, fields: dict[str, Any]) -> Self:
         """An earlier release's plan lacks the newer fields."""
         defaults = asdict(cls(False, [], "", 0))
-        return checked(cls, {name: defaults[name] for name in _SINCE_0_2} | fields)
+        return checked(cls, {name: defaults[name] for name in _SINCE_0_2 + _SINCE_0_3} | fields)
 
 
 def _anchored(learner: str) -> str:

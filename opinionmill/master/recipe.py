@@ -1,16 +1,18 @@
 """Every decision that bears on the model, as plain functions. `plan.paper` is Jin & Ho's section 4.2."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from opinionmill.master.plan import HMM, Plan
-from opinionmill.model.learner import TEACHER, family
+from opinionmill.model.learner import ENGLISH_LEARNERS, TEACHER, family
+from opinionmill.text.language import SUPPORTED
 
 POOL_SENTENCES = 20_000  # a larger pool is sampled
 TEACHER_TOKENS = 200_000  # of a pool that the teacher reads
 FEWEST_UNLABELLED = 100  # sentences, for a run with no seed
+FEWEST_FOR_A_LANGUAGE = 500  # sentences of the pool
 TEACHER_WEIGHT, SEEDED_TEACHER_WEIGHT = 5.0, 3.0  # of its vote, with no seed and with one; others have 1
 SUPPORT_TO_DROP, SUPPORT_TO_KEEP = 0.16, 0.24  # an opinion's mean confidence; between them is a close call
 SURE = 0.75  # a confidence that no rating overrules
@@ -51,6 +53,24 @@ def teacher_place(plan: Plan) -> int:
 def needs_seed(plan: Plan) -> bool:
     """Whether a learner cannot start from a shipped model, or the starter has no teacher to learn from."""
     return set(plan.learners) - {"compact"} != {TEACHER} or plan.final != "compact"
+
+
+def teachable_languages(plan: Plan) -> Collection[str]:
+    """Only the teacher can bring in a language that the seed lacks, and not beside a seed of OPINE's."""
+    learners = {*map(family, plan.learners), family(plan.final)}
+    if has_teacher(plan) and (plan.labelled or not plan.seed_size) and not learners & ENGLISH_LEARNERS:
+        return SUPPORTED
+    return plan.seed_languages
+
+
+def new_languages(plan: Plan) -> set[str]:
+    """Those that the run reads, and that the starter or the seed's own model would skip."""
+    return {*plan.languages} - {*plan.seed_languages}
+
+
+def voters(plan: Plan) -> list[str]:
+    """The workers' learners. In a new language, only the teacher has anything to say."""
+    return [TEACHER] if new_languages(plan) else plan.learners
 
 
 def pool_caps(plan: Plan) -> tuple[int | None, int | None]:
@@ -161,4 +181,4 @@ def baseline(plan: Plan) -> str:
 
 
 def model_to_ship(plan: Plan, gain: float) -> str:
-    return BOOTSTRAPPED if gain > 0 or plan.paper else baseline(plan)
+    return BOOTSTRAPPED if gain > 0 or plan.paper or new_languages(plan) else baseline(plan)

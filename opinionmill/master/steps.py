@@ -84,6 +84,7 @@ def _tag(plan: Plan, number: int) -> Step:
     trained = [[of_fold(fold, voter) for voter in voters] for fold in range(1 + plan.folds)]
     spec = {
         "learners": plan.learners,
+        "languages": plan.languages,
         "models": trained if plan.seed_size else None,  # None: the learners' shipped models
         "quorum": recipe.votes_that_close(plan),
         "strict": plan.paper,
@@ -132,6 +133,7 @@ def _training(plan: Plan, learner: str, model: str, fold: int, until_round: int)
     return {
         "learners": [learner],
         "model": of_fold(fold, model),
+        "languages": plan.seed_languages if model == recipe.baseline(plan) else plan.languages,
         "fold": fold,
         "random_seed": plan.random_seed,
         "seed_share": None,

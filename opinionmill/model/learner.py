@@ -21,6 +21,7 @@ _CLASSES = {
     "transformer": "neural.frontends.transformer.Transformer",
 }
 DEFAULT_LEARNER, TEACHER = "compact", "teacher"
+ENGLISH_LEARNERS = frozenset({"baseline", "encoder"})
 
 
 class Learner(Protocol):

@@ -11,12 +11,12 @@ from opinionmill.errors import ModelFileError
 from opinionmill.formats import container
 from opinionmill.formats.columns.roles import Asked
 from opinionmill.formats.output.frames import opinion_table
-from opinionmill.model.learner import Learner, learner_class
+from opinionmill.model.learner import TEACHER, Learner, learner_class
 from opinionmill.model.migrations import upgraded
 from opinionmill.model.pruning import without_other_models
 from opinionmill.model.records import BatchReading, numbered_records
 from opinionmill.system.overwriting import MODEL, guarded
-from opinionmill.text.language import ENGLISH, languages, skip_reason
+from opinionmill.text.language import ENGLISH, SUPPORTED, languages, skip_reason
 from opinionmill.text.record import Opinion, Record
 from opinionmill.text.tagged import Tagged
 from opinionmill.text.tokens import TOKENISER_VERSION, Tokens, tokenise
@@ -24,7 +24,8 @@ from opinionmill.text.training_set import State
 
 STARTER = Path(__file__).parents[1] / "neural" / "weights" / "starter.mill"
 _FOREIGN = "foreign/"  # before the names of the foreign learner's arrays
-_SHIPPED = {"teacher": STARTER.with_name("teacher.mill")}
+ENGLISH_TEACHER = "teacher:english"
+_TEACHERS = (TEACHER, ENGLISH_TEACHER)
 
 
 class Model:
@@ -134,10 +135,20 @@ class Model:
 
 
 def load(path: str | os.PathLike[str] | None = None) -> Model:
-    """The model in a `.mill` file; with "teacher", the shipped teacher; with nothing, the starter."""
-    file = STARTER if path is None else Path(path)
-    if not file.is_file():
-        file = _SHIPPED.get(str(path), file)
+    """The model in a `.mill` file; with nothing, the starter.
+
+    "teacher" is the shipped teacher of every supported language, and "teacher:english" that of English alone.
+    """
+    if path is None or Path(path).is_file() or str(path) not in _TEACHERS:
+        return _from_file(STARTER if path is None else Path(path))
+    english = _from_file(STARTER.with_name("teacher.mill"))
+    if str(path) == ENGLISH_TEACHER:
+        return english
+    foreign = _from_file(STARTER.with_name("multilingual.mill")).learner
+    return Model(english.name, english.learner, english.provenance, SUPPORTED, foreign)
+
+
+def _from_file(file: Path) -> Model:
     try:
         data = file.read_bytes()
     except OSError as error:

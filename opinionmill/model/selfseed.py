@@ -1,7 +1,9 @@
 """A seed for a run that has no labels, made from OPINE's reading of the reviews and the starter's."""
 
+import heapq
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable
+from zlib import crc32
 
 from opinionmill.errors import InputError
 from opinionmill.formats.labels.checks import overlap
@@ -14,14 +16,17 @@ from opinionmill.text.training_set import Progress
 
 _PARSED_CHARACTERS = 1_000_000  # the other reviews only give hit counts
 _BACKGROUND_CHARACTERS = 20_000_000
+_MOST_REVIEWS = 200_000
 _SENTENCES = 3500
 _EMPTY_SHARE = 0.1
 _SURE, _DOUBTFUL = 0.75, 0.5  # OPINE's confidence in an opinion that the starter lacks
 
 
-def make_seed(reviews: Sequence[str], product: str | None, progress: Progress | None = None) -> list[Record]:
+def make_seed(reviews: Iterable[str], product: str | None, progress: Progress | None = None) -> list[Record]:
     """Sentences of the reviews whose labels the two methods settle, whatever their order."""
-    texts = sorted(set(reviews))
+    texts = sorted(set(heapq.nsmallest(_MOST_REVIEWS, reviews, key=lambda text: crc32(text.encode()))))
+    if not texts:
+        raise InputError("OPINE makes a seed only from English reviews. Give a seed, or use the defaults.")
     random.Random(0).shuffle(texts)
     sample = _first(texts, _PARSED_CHARACTERS)
     background = [tokenise(_first(texts[len(sample) :], _BACKGROUND_CHARACTERS))]

@@ -11,8 +11,9 @@ from opinionmill.errors import InputError
 from opinionmill.formats.reviews.accounting import Account
 from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.formats.reviews.sources import Source, read_reviews
+from opinionmill.model.learner import Learner
 from opinionmill.model.model import Model, load
-from opinionmill.text.language import not_english
+from opinionmill.text.language import ENGLISH, languages
 from opinionmill.text.record import Passage
 from opinionmill.text.tagged import ABSENT, NEGATIVE, POSITIVE, Tagged
 from opinionmill.text.tokens import Tokens, ranges, tokenise
@@ -43,7 +44,9 @@ def suggest(
 
     `texts` is a list of texts, a file or a frame. Ratings, where it has them, help the choice.
     """
-    return choose(Account().rated_texts(read_reviews(texts)), model or load(), count, labelled, random_seed)
+    model = model or load()
+    reviews = Account(languages=model.languages).rated_texts(read_reviews(texts))
+    return choose(reviews, model, count, labelled, random_seed)
 
 
 def choose(
@@ -53,16 +56,27 @@ def choose(
     if count < 1:
         raise InputError(f"The count of sentences must be above 0, not {count}.")
     known, sample = tokenise([passage["text"] for passage in labelled]), _sample(reviews, random_seed)
-    tagged = model.learner.predict(tokenise([review.text for review in sample]))
-    candidates, sentences = _candidates(tagged.tokens, known), tagged.tokens.sentence_texts()
+    tokens = tokenise([review.text for review in sample])
+    learner, codes = _learner_for(model, tokens)
+    tagged = learner.predict(tokens)
+    candidates, sentences = _candidates(tokens, known, codes), tokens.sentence_texts()
     if not len(candidates):
-        raise InputError("There is no English sentence of three words or more that is not labelled yet.")
+        raise InputError("The model can read no sentence of three words or more that is not labelled yet.")
     priorities = _priorities(tagged, np.array([review.leaning for review in sample]))
     lots = np.random.default_rng(random_seed).exponential(size=len(candidates)) / priorities[candidates] ** 2
     offered = np.sort(candidates[lots.argsort()[: max(_SHORTLIST, 7 * count)]])
     chosen = [sentences[place] for place in _best(tagged, offered, priorities, known, count)]
-    found = model.learner.predict(tokenise(chosen)).opinions()
+    found = learner.predict(tokenise(chosen)).opinions()
     return [{"text": text, "opinions": opinions} for text, opinions in zip(chosen, found, strict=True)]
+
+
+def _learner_for(model: Model, tokens: Tokens) -> tuple[Learner, Sequence[str]]:
+    """One learner, and its languages. Of a model's two, it is that of most of the texts."""
+    if model.foreign_learner is None:
+        return model.learner, model.languages
+    if 2 * languages(tokens, model.languages).count(ENGLISH) >= len(tokens.texts):
+        return model.learner, [ENGLISH]
+    return model.foreign_learner, [code for code in model.languages if code != ENGLISH]
 
 
 def _priorities(tagged: Tagged, leanings: np.ndarray) -> np.ndarray:
@@ -101,15 +115,16 @@ def _sample(reviews: Iterable[RatedText], random_seed: int) -> list[RatedText]:
     return [review for _, review in kept]
 
 
-def _candidates(tokens: Tokens, known: Tokens) -> np.ndarray:
-    """The numbers of the distinct sentences of a fair length, in English."""
+def _candidates(tokens: Tokens, known: Tokens, codes: Sequence[str]) -> np.ndarray:
+    """The numbers of the distinct sentences of a fair length, in one of these languages."""
     seen = {tuple(known.sentence_words(sentence)) for sentence in range(known.sentence_count)}
     fresh = np.zeros(tokens.sentence_count, bool)
     for sentence in range(tokens.sentence_count):
         words = tuple(tokens.sentence_words(sentence))
         fresh[sentence] = _SHORTEST <= len(words) <= _LONGEST and words not in seen
         seen.add(words)
-    return np.flatnonzero(fresh)[~not_english(tokenise(list(compress(tokens.sentence_texts(), fresh))))]
+    found = languages(tokenise(list(compress(tokens.sentence_texts(), fresh))), codes)
+    return np.flatnonzero(fresh)[np.isin(found, codes)]
 
 
 def _best(

@@ -1,17 +1,24 @@
 """Training one model, with no broker."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from opinionmill import __version__
 from opinionmill.errors import InputError
 from opinionmill.formats.labels.any_labels import located_records
 from opinionmill.formats.labels.checks import Findings, Place, place_of
 from opinionmill.formats.reviews.sources import Source
-from opinionmill.model.learner import DEFAULT_LEARNER, learner_class, parse_learner
-from opinionmill.model.model import Model
+from opinionmill.model.language_choice import check_can_learn, seed_languages
+from opinionmill.model.learner import DEFAULT_LEARNER, Learner, learner_class, parse_learner
+from opinionmill.model.model import Model, load
+from opinionmill.text.language import ENGLISH
+from opinionmill.text.language import languages as identify
 from opinionmill.text.record import Opinion, Passage
 from opinionmill.text.tagged import align
+from opinionmill.text.tokens import tokenise
 from opinionmill.text.training_set import Progress, TrainingSet
 
 
@@ -66,25 +73,47 @@ def fit(
     learner: str = DEFAULT_LEARNER,
     random_seed: int = 0,
     progress: Progress = lambda done, total: None,
+    languages: Sequence[str] = (),
 ) -> Model:
     """Train on checked labels: the seed, and the sentences that a run's workers agreed on.
 
     A discovery may bring `probabilities`, from `Network.soft_labels`, which networks learn in its place.
+    With no `languages`, the model's are those of the texts.
     """
-    examples = align([*seed, *discoveries])
-    if not len(examples.triplets):
-        raise InputError("The seed holds no opinion to learn from.")
-    probabilities: list[Any] = [each.get("probabilities") for each in discoveries]
-    soft_labels = {text: each for text, each in enumerate(probabilities, len(seed)) if each}
-    training_set = TrainingSet(
-        examples, len(seed), align(dev) if dev else None, random_seed, progress, soft_labels
-    )
+    languages = languages or seed_languages(tokenise([each["text"] for each in (*seed, *discoveries)]))
+    check_can_learn(learner, languages)
     family, variant = parse_learner(learner)
-    trained = learner_class(learner).fit(training_set, variant)
+
+    def trained(discoveries: Sequence[Passage], dev: Sequence[Passage], languages: Sequence[str]) -> Learner:
+        examples = align([*seed, *discoveries])
+        if not len(examples.triplets):
+            raise InputError("The seed holds no opinion to learn from.")
+        probabilities: list[Any] = [each.get("probabilities") for each in discoveries]
+        soft_labels = {text: each for text, each in enumerate(probabilities, len(seed)) if each}
+        training_set = TrainingSet(
+            examples, len(seed), align(dev) if dev else None, random_seed, progress, soft_labels, languages
+        )
+        return learner_class(learner).fit(training_set, variant)
+
+    foreign = [code for code in languages if code != ENGLISH]
+    if family == DEFAULT_LEARNER and 0 < len(foreign) < len(languages):
+        # A network that learns another language loses several points of its English, so English has its own.
+        (english, others), (english_dev, other_dev) = (_apart(part, languages) for part in (discoveries, dev))
+        teaches = any(passage["opinions"] for passage in (*seed, *english))
+        main = trained(english, english_dev, [ENGLISH]) if teaches else load().learner
+        foreign_learner = trained(others, other_dev, foreign)
+    else:
+        main, foreign_learner = trained(discoveries, dev, languages), None
     provenance = {
         "opinionmill": __version__,
         "seed_texts": len(seed),
         "discovered_sentences": len(discoveries),
         "random_seed": random_seed,
     }
-    return Model(family, trained, provenance)
+    return Model(family, main, provenance, languages, foreign_learner)
+
+
+def _apart(passages: Sequence[Passage], expected: Sequence[str]) -> tuple[list[Passage], list[Passage]]:
+    """The English texts, and the others."""
+    english = np.array(identify(tokenise([each["text"] for each in passages]), expected), str) == ENGLISH
+    return [*compress(passages, english)], [*compress(passages, ~english)]

@@ -23,6 +23,7 @@ from opinionmill.neural.training.soft_labels import (
 )
 from opinionmill.neural.training.styles import POINTS, rehearsal, style_and_scheme
 from opinionmill.neural.training.targets import Scheme, Targets, joined, labelled_targets
+from opinionmill.text.language import ENGLISH, is_english_only
 from opinionmill.text.tagged import Tagged, align, blank_triplets
 from opinionmill.text.tokens import Tokens, tokenise
 from opinionmill.text.training_set import State, TrainingSet
@@ -55,7 +56,14 @@ class Network(ABC):
 
     @classmethod
     @abstractmethod
-    def start(cls, scheme: Scheme, style: str, rng: np.random.Generator, variant: str | None) -> Self:
+    def start(
+        cls,
+        scheme: Scheme,
+        style: str,
+        rng: np.random.Generator,
+        variant: str | None,
+        languages: Sequence[str] = (ENGLISH,),
+    ) -> Self:
         """The network that training starts from."""
 
     @classmethod
@@ -66,17 +74,25 @@ class Network(ABC):
     def reader(self, tokens: Tokens) -> Reader:
         """Prepare the front end for these texts."""
 
+    def leave_english(self, tokens: Tokens) -> bool:
+        """Get ready to learn other languages from these texts. Returns whether English is given up."""
+        return False
+
     @classmethod
     def fit(cls, training_set: TrainingSet, variant: str | None) -> Self:
         rng, examples = np.random.default_rng(training_set.random_seed), training_set.examples
         trusted, known = training_set.seed_sentences, examples.tokens.sentence_count
         style, scheme = style_and_scheme(examples, trusted)
-        network = cls.start(scheme, style, rng, variant)
+        languages = training_set.languages
+        network = cls.start(scheme, style, rng, variant, languages)
         if training_set.soft_labels:  # they regularise, and with full dropout the network underfits them
             network.dropout /= 2
         seed, shipped = examples.triplets[examples.triplets["sentence"] < trusted], variant is None
-        rehearsed = align(rehearsal(style, scheme, seed) if shipped else [])
-        schedule = network.schedule.gentle() if shipped and style == POINTS else network.schedule
+        if shipped and style == POINTS:
+            network.schedule = network.schedule.gentle()
+        left_english = not is_english_only(languages) and network.leave_english(examples.tokens)
+        rehearsed = align(rehearsal(style, scheme, seed) if shipped and not left_english else [])
+        schedule = network.schedule
         tokens = tokenise([*examples.tokens.texts, *rehearsed.tokens.texts])
         targets = joined([training_targets(training_set, scheme), labelled_targets(rehearsed, scheme)])
         groups = np.split(np.arange(tokens.sentence_count), [trusted, known])

@@ -16,8 +16,10 @@ from opinionmill.model.model import Model
 from opinionmill.model.training import passages
 from opinionmill.runs.client import Client
 from opinionmill.runs.intake import Intake, take_in
+from opinionmill.runs.spool import SpooledReviews
 from opinionmill.runs.status import Status
 from opinionmill.storage import contents
+from opinionmill.text.language import ENGLISH, SUPPORTED
 from opinionmill.text.record import Passage
 
 
@@ -48,7 +50,7 @@ def bootstrap(
     with Client() as client:
         client.check_can_run(plan)
         labeller = Labeller(llm, warnings.warn) if llm else None
-        texts = Account().rated_texts(read_reviews(reviews))
+        texts = Account(languages=SUPPORTED).rated_texts(read_reviews(reviews))
         run = client.submit(prepare(plan, texts, seed, dev, product, labeller))
         client.follow(run, progress, processes=processes)
         return client.model(run.id)
@@ -65,7 +67,7 @@ def prepare(
     """Read the labels, have a language model or OPINE make those that are wanted, and gather the pool."""
     seed, dev = (None if source is None else passages(source) for source in (seed, dev))
     if labeller:
-        reviews = list(reviews)
+        reviews = SpooledReviews(reviews)
         seed, dev = _with_llm_labels(labeller, reviews, seed, dev)
         plan = replace(plan, llm=labeller.model)
     if seed is not None:
@@ -73,13 +75,13 @@ def prepare(
     if recipe.needs_seed(plan):
         from opinionmill.model.selfseed import make_seed  # loads a parser
 
-        reviews = list(reviews)
-        seed = make_seed([review.text for review in reviews], product)
+        reviews = SpooledReviews(reviews)
+        seed = make_seed((review.text for review in reviews if review.language == ENGLISH), product)
     return take_in(replace(plan, labelled=False), reviews, seed, dev)
 
 
 def _with_llm_labels(
-    labeller: Labeller, reviews: list[RatedText], seed: list[Passage] | None, dev: list[Passage] | None
+    labeller: Labeller, reviews: Iterable[RatedText], seed: list[Passage] | None, dev: list[Passage] | None
 ) -> tuple[list[Passage], list[Passage] | None]:
     """The seed with a labelled sample added. Where the user gave no dev, a part of the sample is dev."""
     given = {passage["text"] for passage in (*(seed or ()), *(dev or ()))}

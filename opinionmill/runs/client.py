@@ -13,9 +13,9 @@ from opinionmill.cluster.eligibility import lacking_learners
 from opinionmill.cluster.supervisor import Supervisor, own_command
 from opinionmill.errors import OpinionmillError, OutageError, RunError, UnavailableError
 from opinionmill.master.plan import Plan
-from opinionmill.model.learner import TEACHER, family, learner_class
+from opinionmill.model.learner import DEFAULT_LEARNER, TEACHER, family, learner_class
 from opinionmill.model.model import Model
-from opinionmill.neural.encoders.checkpoints import ROBERTA
+from opinionmill.neural.encoders.checkpoints import ROBERTA, XLM_ROBERTA
 from opinionmill.runs.destination import Destination
 from opinionmill.runs.intake import Intake, store
 from opinionmill.runs.status import Status, diagnose, missing_master, stored_status, why_not_resumable
@@ -24,6 +24,7 @@ from opinionmill.storage.database import Database, sqlite_url
 from opinionmill.storage.live import LiveState
 from opinionmill.storage.run_folder import RunFolder
 from opinionmill.storage.settings import Cluster, named_cluster, patience_seconds, private_folder
+from opinionmill.text.language import is_english_only
 
 _POLL_SECONDS = 0.3
 _ROUND_FIGURES = ("agreed", "settled", "disputed", "new", "dev_f1")
@@ -56,7 +57,7 @@ class Client:
         return self._folders[run.token]
 
     def check_can_run(self, plan: Plan) -> None:
-        """Fail before the work for a learner, an encoder or a broker that is not to be had."""
+        """Fail before the work for a learner or a broker that is not to be had."""
         lacking = lacking_learners()
         for name in dict.fromkeys((*plan.learners, plan.final)):
             if family(name) not in lacking:
@@ -64,9 +65,15 @@ class Client:
             elif not self.cluster or name == plan.final:
                 raise UnavailableError(f'{family(name)} needs its extra: pip install ".[{family(name)}]"')
         self.check_broker()
-        if not self.cluster and TEACHER in map(family, (*plan.learners, plan.final)):
-            for name in ROBERTA.files:  # here, where the user sees the download's progress
-                ROBERTA.file(name)
+
+    def _fetch_encoder(self, plan: Plan) -> None:
+        """A local run's is fetched here, where the user sees the download's progress."""
+        learners = {*map(family, plan.learners), family(plan.final)}
+        english = is_english_only(plan.languages)
+        if not self.cluster and learners & ({TEACHER} if english else {TEACHER, DEFAULT_LEARNER}):
+            checkpoint = ROBERTA if english else XLM_ROBERTA
+            for name in checkpoint.files:
+                checkpoint.file(name)
 
     def check_broker(self) -> None:
         if self.cluster:
@@ -75,6 +82,7 @@ class Client:
             local.broker_program()
 
     def submit(self, intake: Intake) -> runs.Run:
+        self._fetch_encoder(intake.plan)
         return self.submitted(self.database.write(store, self.new_token(), intake))
 
     def new_token(self) -> UUID:
@@ -129,6 +137,7 @@ class Client:
             self.check_broker()
         else:
             self.check_can_run(status.plan)
+            self._fetch_encoder(status.plan)
         hosting = not self.cluster and self.folder(run).take()
         self.database.write(jobs.reset_retries, run.id, take_back=hosting)
         self.database.write(runs.reopen, run.id)

@@ -14,8 +14,10 @@ from opinionmill.errors import InputError
 from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.master import recipe
 from opinionmill.master.plan import Plan
+from opinionmill.model.language_choice import check_can_learn, language_list, seed_languages
 from opinionmill.runs.pool import Pool, gather, random_ranks, sentence_hashes
 from opinionmill.storage import contents, runs
+from opinionmill.text.language import SUPPORTED
 from opinionmill.text.record import Passage
 from opinionmill.text.tokens import tokenise
 
@@ -46,16 +48,12 @@ def take_in(
     plan = replace(plan, seed_size=len(seed), dev_size=len(dev))
     if worker := _starved_worker(plan, seed, 0):
         raise InputError(f"The seed is too small to split: worker {worker} would get no opinion.")
+    if seed:
+        plan = replace(plan, seed_languages=seed_languages(tokenise([each["text"] for each in seed])))
+    for learner in (*plan.learners, plan.final):
+        check_can_learn(learner, plan.seed_languages)
+    plan, pool = _with_pool(plan, reviews, [each["text"] for each in (*seed, *dev)])
     plan, folds = _with_folds(plan, seed)
-    labelled = [each["text"] for each in (*seed, *dev)]
-    pool = gather(reviews, labelled, plan.random_seed, *recipe.pool_caps(plan))
-    if not pool:
-        raise InputError("The reviews hold no English sentence that is not in the labelled files already.")
-    if not seed and len(pool) < recipe.FEWEST_UNLABELLED:
-        raise InputError(
-            f"Too few reviews to learn from: {len(pool)} distinct English sentences, where a run with "
-            f"no seed needs {recipe.FEWEST_UNLABELLED}. `opinionmill tag --model teacher` reads so few best."
-        )
     plan = replace(plan, sentences=pool.sentences, pool_size=len(pool), shards=len(pool.shard_starts))
     rated = int(np.count_nonzero(pool.rows["leaning"]))
     plan = replace(plan, rated_sentences=rated, held_out_sentences=recipe.held_out_sentences(plan))
@@ -71,6 +69,26 @@ def store(connection: sa.Connection, token: UUID, intake: Intake) -> int:
         contents.put_passages(connection, run_id, contents.of_fold(number, "test"), fold.test)
     contents.put_shards(connection, run_id, intake.pool.shards())
     return run_id
+
+
+def _with_pool(plan: Plan, reviews: Iterable[RatedText], labelled: list[str]) -> tuple[Plan, Pool]:
+    """Gather the pool, and settle the run's languages and voters by what it holds."""
+    teachable, (most_sentences, most_tokens) = recipe.teachable_languages(plan), recipe.pool_caps(plan)
+    readable = (review for review in reviews if review.language in teachable)
+    found = gather(readable, labelled, plan.random_seed, most_sentences)
+    if not found:
+        wanted = "a supported language" if teachable is SUPPORTED else language_list(teachable)
+        raise InputError(f"The reviews hold no sentence in {wanted} that is not labelled already.")
+    languages = found.within(most_tokens).main_languages(recipe.FEWEST_FOR_A_LANGUAGE)
+    plan = replace(plan, languages=sorted({*languages, *(plan.seed_languages if plan.seed_size else ())}))
+    pool = found.in_languages(plan.languages).within(most_tokens)
+    if len(pool) < (1 if plan.seed_size else recipe.FEWEST_UNLABELLED):
+        raise InputError(
+            f"Too few reviews to learn from: {len(found):,} distinct sentences. With no seed in their "
+            f"language, a run needs {recipe.FEWEST_UNLABELLED} in English or {recipe.FEWEST_FOR_A_LANGUAGE} "
+            "in another. `opinionmill tag --model teacher` reads so few best."
+        )
+    return replace(plan, learners=recipe.voters(plan)), pool
 
 
 def _with_folds(plan: Plan, seed: list[Passage]) -> tuple[Plan, list[Fold]]:

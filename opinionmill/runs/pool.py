@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, islice
+from typing import Self
 
 import numpy as np
 
 from opinionmill.errors import InputError
 from opinionmill.formats.reviews.leanings import RatedText
+from opinionmill.model.language_choice import main_languages
 from opinionmill.runs.spool import PLACE, Spool
 from opinionmill.storage.contents import Shard
 from opinionmill.text.tokens import Tokens, tokenise
@@ -18,7 +20,9 @@ COUNTED_EXACTLY = 500_000  # distinct sentences; past that, a sample's source is
 _REVIEWS_AT_ONCE = 2000
 _SHARDS = 20  # aimed for, so that processes finish together
 _SHARD_SIZES = (250, 10_000)
-_SENTENCE = np.dtype([("hash", np.int64), ("place", PLACE), ("tokens", np.int32), ("leaning", np.int8)])
+_SENTENCE = np.dtype(
+    [("hash", np.int64), ("place", PLACE), ("tokens", np.int32), ("leaning", np.int8), ("language", "S3")]
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +38,18 @@ class Pool:
 
     def texts(self, part: slice = slice(None)) -> list[str]:
         return list(self.spool.read(self.rows["place"][part]))
+
+    def within(self, most_tokens: int | None) -> Self:
+        """The first sentences, of so many tokens at most."""
+        return replace(self, rows=self.rows[self.rows["tokens"].cumsum() <= (most_tokens or np.inf)])
+
+    def main_languages(self, fewest: int) -> list[str]:
+        return main_languages(self.rows["language"].astype(str).tolist(), self.rows["tokens"], fewest)
+
+    def in_languages(self, codes: Iterable[str]) -> Self:
+        """Where the pool is a sample, `sentences` is scaled to match."""
+        rows = self.rows[np.isin(self.rows["language"], [code.encode() for code in codes])]
+        return replace(self, rows=rows, sentences=self.sentences * len(rows) // max(len(self), 1))
 
     @property
     def shard_starts(self) -> range:
@@ -102,9 +118,8 @@ def gather(
     labelled: Sequence[str],
     random_seed: int,
     most_sentences: int | None = None,
-    most_tokens: int | None = None,
 ) -> Pool:
-    """The reviews' distinct sentences but those of the `labelled` texts: all, or a sample within the limits.
+    """The reviews' distinct sentences but those of the `labelled` texts: all, or a sample.
 
     A sentence that several reviews hold has the leaning of the first.
     """
@@ -117,6 +132,7 @@ def gather(
         rows = np.empty(tokens.sentence_count, _SENTENCE)
         rows["hash"], rows["tokens"] = sentence_hashes(tokens), np.diff(tokens.sentence_starts)
         rows["leaning"] = np.repeat([review.leaning for review in batch], np.diff(tokens.text_starts))
+        rows["language"] = np.repeat([review.language for review in batch], np.diff(tokens.text_starts))
         free = ~np.isin(rows["hash"], barred)
         counted.add(rows[free & counted.could_keep(rows["hash"])])
         wanted = free & kept.could_keep(rows["hash"])
@@ -130,7 +146,7 @@ def gather(
             "Give it fewer, or leave it out: the default run draws a sample."
         )
     found = counted.distinct() if kept.overflowed else len(rows)
-    return Pool(rows if most_tokens is None else rows[rows["tokens"].cumsum() <= most_tokens], spool, found)
+    return Pool(rows, spool, found)
 
 
 def _scrambled(values: np.ndarray) -> np.ndarray:

@@ -3,12 +3,15 @@
 import os
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from opinionmill.errors import StoreError
+from opinionmill.formats.reviews.leanings import RatedText
 
+_AT_ONCE = 2000
 PLACE = np.dtype([("start", np.int64), ("size", np.int32)])
 
 
@@ -38,3 +41,17 @@ class Spool:
         for start, size in places.tolist():
             self._file.seek(start)
             yield self._file.read(size).decode(errors="surrogatepass")
+
+
+class SpooledReviews:
+    """Reviews that can be read again, though they came from a pipe."""
+
+    def __init__(self, reviews: Iterable[RatedText]) -> None:
+        self._spool = Spool()
+        lines = (f"{review.leaning} {review.language} {review.text}" for review in reviews)
+        self._places = [self._spool.append(batch) for batch in iter(lambda: [*islice(lines, _AT_ONCE)], [])]
+
+    def __iter__(self) -> Iterator[RatedText]:
+        for places in self._places:
+            for leaning, language, text in (line.split(" ", 2) for line in self._spool.read(places)):
+                yield RatedText(text, int(leaning), language)

@@ -94,13 +94,13 @@ def language_name(code: str) -> str:
     return (names | {UNDETERMINED: "an unknown language", "zh": "Chinese", "nn": "Nynorsk"}).get(code, code)
 
 
-def not_english(tokens: Tokens) -> np.ndarray:
-    return np.array([code != ENGLISH for code in languages(tokens)], bool)
+def is_english_only(codes: Iterable[str]) -> bool:
+    return set(codes) == {ENGLISH}
 
 
 def skip_reason(known: Iterable[str]) -> str:
     """Why a model of these languages skips a text."""
-    return "not English" if set(known) == {ENGLISH} else "not in the model's languages"
+    return "not English" if is_english_only(known) else "not in the model's languages"
 
 
 def set_language(record: Record, language: str, skipped: str | None) -> None:

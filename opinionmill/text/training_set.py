@@ -1,11 +1,12 @@
 """What a learner is given to learn from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from opinionmill.text.language import ENGLISH
 from opinionmill.text.tagged import ABSENT, Tagged
 
 Progress = Callable[[int, int], None]  # steps done, and steps in all
@@ -24,6 +25,7 @@ class TrainingSet:
     random_seed: int = 0
     progress: Progress = lambda done, total: None
     soft_labels: Mapping[int, Any] = field(default_factory=dict)  # by text, for those that are one sentence
+    languages: Sequence[str] = (ENGLISH,)  # that the model is to read
 
     @property
     def seed_sentences(self) -> int:

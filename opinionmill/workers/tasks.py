@@ -32,9 +32,10 @@ def train(assignment: Assignment) -> Outcome:
             learner=spec["learners"][0],
             random_seed=spec["random_seed"],
             progress=assignment.progress,
+            languages=spec["languages"],
         )
     else:
-        model = _shipped(spec["learners"][0])
+        model = _shipped(spec["learners"][0], spec["languages"])
     summary = f"learned from {len(seed):,} + {len(discoveries):,} texts"
     result: dict[str, Any] = {"model": spec["model"]}
     if spec["test"]:
@@ -90,7 +91,7 @@ def _training_texts(assignment: Assignment) -> tuple[list[Passage], list[Passage
 def _load_voters(assignment: Assignment) -> list[list[Model]]:
     spec, run_id, read = assignment.job.spec, assignment.run.id, assignment.database.read
     if spec["models"] is None:
-        return [[_shipped(learner) for learner in spec["learners"]]]
+        return [[_shipped(learner, spec["languages"]) for learner in spec["learners"]]]
     return [
         [
             Model.from_bytes(read(contents.get_model, run_id, name), f"The stored model {name}")
@@ -100,8 +101,8 @@ def _load_voters(assignment: Assignment) -> list[list[Model]]:
     ]
 
 
-def _shipped(learner: str) -> Model:
-    return load(Teacher.shipped if learner == TEACHER else None)
+def _shipped(learner: str, languages: list[str]) -> Model:
+    return load(Teacher.shipped_for(languages) if learner == TEACHER else None)
 
 
 TASKS = {"train": train, "tag": tag}

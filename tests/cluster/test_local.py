@@ -22,6 +22,7 @@ from opinionmill.cluster.supervisor import own_command
 from opinionmill.runs.api import disagreements, discoveries
 from opinionmill.runs.client import Client
 from opinionmill.storage import runs
+from tests import french
 
 LABELS = ["--seed", str(SAMPLE / "seed.jsonl"), "--dev", str(SAMPLE / "dev.jsonl")]
 PAPER = ["bootstrap", "--paper", *LABELS, "--reviews", "reviews.txt"]
@@ -170,3 +171,17 @@ def test_a_worker_command_replaces_its_dead_processes_and_stops_them_when_told_t
 def test_half_a_cluster_is_refused(monkeypatch):
     monkeypatch.setenv("OPINIONMILL_DATABASE_URL", f"sqlite:///{os.devnull}")
     assert "OPINIONMILL_BROKER_URL is not" in command("runs").output
+
+
+def test_a_run_teaches_itself_french_and_keeps_english(reviews):
+    *pool, unseen = french.labelled(601)
+    Path("avis.txt").write_text("\n".join([*(each["text"] for each in pool), *reviews[:8]]))
+    result = command("bootstrap", "--reviews", "avis.txt", "-o", "avis.mill")
+    assert "sentences in English and French" in result.output
+    model = opinionmill.load("avis.mill")
+    assert model.languages == ("en", "fr")
+    read, english, german = model.tag([unseen["text"], "The strap broke.", "Das Zimmer war sehr schmutzig."])
+    [wanted], [found] = unseen["opinions"], read["opinions"]
+    assert (found["aspect"], found["polarity"]) == (wanted["aspect"], wanted["polarity"])
+    assert [each["polarity"] for each in english["opinions"]] == ["negative"]
+    assert german["skipped"] == "not in the model's languages"

@@ -12,6 +12,8 @@ from opinionmill.model.training import passages
 from opinionmill.runs import pool
 from opinionmill.runs.intake import take_in
 from opinionmill.runs.pool import gather
+from opinionmill.runs.spool import SpooledReviews
+from tests import french
 
 SEED = passages(SAMPLE / "seed.jsonl")
 
@@ -35,7 +37,7 @@ def test_a_sample_depends_on_the_random_seed_and_not_on_the_order_of_the_reviews
     assert (len(sample.texts()), sample.sentences) == (500, 9000)
     assert sample.texts() == gather(random.Random(0).sample(MANY * 2, 18000), [], 0, 500).texts()
     assert sample.texts() == gather(MANY, [], 0).texts()[:500]
-    assert sample.texts()[:100] == gather(MANY, [], 0, 500, most_tokens=504).texts()
+    assert sample.texts()[:100] == sample.within(504).texts()
     assert len(set(sample.texts()) & set(gather(MANY, [], 1, 500).texts())) < 100
     assert [text for shard in sample.shards() for text in shard.texts] == sample.texts()
 
@@ -104,7 +106,38 @@ def test_a_machine_made_seed_gives_up_the_sentences_of_dev():
 def test_inputs_that_cannot_make_a_run_are_refused():
     with pytest.raises(InputError, match="too small to split"):
         take_in(Plan.choose(paper=True), MANY[:5], SEED[:1], None)
-    with pytest.raises(InputError, match="no English sentence"):
+    with pytest.raises(InputError, match="no sentence in"):
         take_in(Plan.choose(), unrated(SEED[0]["text"]), SEED, None)
     with pytest.raises(InputError, match="Too few reviews"):
         take_in(Plan.choose(), MANY[:50], None, None)
+
+
+FRENCH = [RatedText(text, language="fr") for text in french.reviews(600)]
+
+
+@pytest.mark.parametrize(
+    ("choices", "reviews", "seed", "languages", "voters"),
+    [
+        ({}, FRENCH, None, ["fr"], ["teacher"]),
+        ({}, FRENCH + MANY[:200], None, ["en", "fr"], ["teacher"]),
+        ({}, FRENCH[:400] + MANY[:200], None, ["en"], ["teacher", "compact"]),
+        ({}, FRENCH, SEED, ["en", "fr"], ["teacher"]),
+        ({}, FRENCH[:90], french.labelled(20), ["fr"], ["teacher", "compact"]),
+        ({"learner": "lhmm"}, FRENCH + MANY[:200], SEED, ["en"], ["lhmm", "lhmm"]),
+    ],
+)
+def test_a_run_takes_the_languages_that_its_voters_can_teach(choices, reviews, seed, languages, voters):
+    intake = take_in(Plan.choose(**choices), reviews, seed, None)
+    assert (intake.plan.languages, intake.plan.learners) == (languages, voters)
+    assert {*intake.pool.rows["language"].astype(str)} <= {*languages}
+
+
+def test_too_little_of_another_language_is_refused():
+    with pytest.raises(InputError, match="500 in another"):
+        take_in(Plan.choose(), FRENCH[:400], None, None)
+
+
+def test_spooled_reviews_can_be_read_twice():
+    reviews = [RatedText("a b\nc", -1, "fr"), RatedText(""), *MANY]
+    spooled = SpooledReviews(iter(reviews))
+    assert list(spooled) == list(spooled) == reviews

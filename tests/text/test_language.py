@@ -2,7 +2,7 @@ import random
 from pathlib import Path
 
 import opinionmill
-from opinionmill.text.language import SUPPORTED, languages, not_english
+from opinionmill.text.language import SUPPORTED, languages
 from opinionmill.text.tokens import tokenise
 
 
@@ -13,7 +13,7 @@ def test_short_and_sloppy_english_is_english():
         *("Las Vegas, Los Angeles", "des not work", "good app በጣም ጥሩ", "ＧＲＥＡＴ", "𝐠𝐫𝐞𝐚𝐭 𝐚𝐩𝐩", "no no no"),
     ]
     texts += (Path(opinionmill.__file__).parent / "sample" / "reviews.txt").read_text("utf-8").splitlines()
-    assert [text for text, foreign in zip(texts, not_english(tokenise(texts)), strict=True) if foreign] == []
+    assert [text for text, code in zip(texts, languages(tokenise(texts)), strict=True) if code != "en"] == []
 
 
 def test_each_language_is_named_by_its_iso_code():
@@ -48,7 +48,7 @@ def test_other_languages_are_found():
         ),
         *("Отличный телефон, Samsung молодцы", "电池很好用", "በጣም ጥሩ ነው", "aplikasi ini sangat bagus"),
     ]
-    assert not_english(tokenise(texts)).all()
+    assert "en" not in languages(tokenise(texts))
 
 
 def test_a_word_or_two_can_name_a_language():

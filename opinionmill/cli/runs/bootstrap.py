@@ -118,8 +118,13 @@ def start_run(
     from opinionmill.master.recipe import needs_seed
     from opinionmill.runs.api import prepare
     from opinionmill.runs.client import Client
+    from opinionmill.text.language import SUPPORTED
 
-    plan, account, reviews = Plan.choose(**choices), Account(), read_reviews(files, **reading)
+    plan, account, reviews = (
+        Plan.choose(**choices),
+        Account(languages=SUPPORTED),
+        read_reviews(files, **reading),
+    )
     _check_model_name(output, Path("run-0.mill"), [*reviews.paths, *labelled_files([*seed, *dev])], force)
     show_columns(reviews)
     with Client() as client:
@@ -130,6 +135,7 @@ def start_run(
             say(["--product is not needed: this run does not use OPINE."], err=True)
         with labeller_for(llm) as labeller:
             intake = prepare(plan, account.rated_texts(reviews), seed or None, dev or None, product, labeller)
+        account.narrow(intake.plan.languages)
         show_account(account)
         run = client.submit(intake)
         client.destination(run).choose(None, default)

@@ -19,10 +19,12 @@ from rich.progress import (
 from opinionmill.master import recipe
 from opinionmill.master.plan import ON_DEV, ON_FOLDS, Plan
 from opinionmill.master.tagging_run import tagging_plan
+from opinionmill.model.language_choice import language_list
 from opinionmill.model.learner import family
 from opinionmill.runs.pool import COUNTED_EXACTLY
 from opinionmill.runs.status import Status
 from opinionmill.storage import runs
+from opinionmill.text.language import is_english_only
 from opinionmill.text.printing import printable
 from opinionmill.text.record import Opinion
 
@@ -62,6 +64,8 @@ def introduction(status: Status) -> list[str]:
     if plan.dev_size:
         seed += f". Dev: {plan.dev_size:,} texts{' of the seed' * plan.held_out}"
     pool = f"Pool: {plan.pool_size:,} distinct sentences"
+    if not is_english_only(plan.languages):
+        pool += f" in {language_list(plan.languages)}"
     if plan.pool_size < plan.sentences:
         found = f"the {plan.sentences:,}"
         if plan.sentences > COUNTED_EXACTLY:
@@ -149,7 +153,9 @@ def _measurement(status: Status) -> Iterator[str]:
         f"F1 on {comparison.measure.replace('_', ' and ')}: {baseline} {before:.1f}, "
         f"bootstrapped {after:.1f}. Gain {after - before:+.1f} (95% interval {low:+.1f} to {high:+.1f})."
     )
-    if status.run.outcome.get("ships") != recipe.BOOTSTRAPPED:
+    if unread := recipe.new_languages(plan):
+        yield f"The {baseline} skips {language_list(unread)}, so the bootstrapped model ships."
+    elif status.run.outcome.get("ships") != recipe.BOOTSTRAPPED:
         yield f"That is no gain, so the {'model of the ' * bool(plan.seed_size)}{baseline} ships."
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from opinionmill.errors import UnavailableError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Checkpoint:
     repository: str
     revision: str
@@ -99,7 +99,7 @@ XLM_ROBERTA = Checkpoint(
     768,
     1120,
     "OPINIONMILL_MULTILINGUAL_ENCODER",
-    "The teacher of languages other than English",
-    "Try again with a network",
+    "Reading other languages than English",
+    "To tag the English reviews alone, use --model teacher:english",
 )
 TEACHER_ENCODERS = {checkpoint.repository: checkpoint for checkpoint in [ROBERTA, XLM_ROBERTA]}

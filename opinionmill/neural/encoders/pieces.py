@@ -12,7 +12,7 @@ from opinionmill.text.tokens import Tokens
 
 _GLUED = frozenset({"n't", "'s", "'m", "'d", "'re", "'ve", "'ll", "..", "!!", "??", *".,!?:;)%।॥"})
 _OPENING = ("¿", "¡")
-_SPACE = "▁"  # SentencePiece gives it the offsets of the letter that follows
+SPACE = "▁"  # SentencePiece gives it the offsets of the letter that follows
 MOST_PIECES = 512  # a sentence has at most 100 tokens, so only gibberish comes near
 
 
@@ -35,7 +35,7 @@ def spelt_out(word: str) -> str:
 
 def knows_accents(tokenizer: Tokenizer) -> bool:
     """Whether an encoder is multilingual, by its SentencePiece or WordPiece vocabulary."""
-    return any(tokenizer.token_to_id(piece) is not None for piece in (f"{_SPACE}très", "très"))
+    return any(tokenizer.token_to_id(piece) is not None for piece in (f"{SPACE}très", "très"))
 
 
 def word_pieces(tokenizer: Tokenizer, tokens: Tokens, sentence: int) -> tuple[list[int], np.ndarray]:
@@ -54,7 +54,7 @@ def word_pieces(tokenizer: Tokenizer, tokens: Tokens, sentence: int) -> tuple[li
         text += spelt_out(word) if case == LOWER_CASE or word in _GLUED else word.capitalize()
     encoding = tokenizer.encode(text)
     ends = np.maximum.accumulate(
-        [end * (piece != _SPACE) for piece, (_, end) in zip(encoding.tokens, encoding.offsets, strict=True)]
+        [end * (piece != SPACE) for piece, (_, end) in zip(encoding.tokens, encoding.offsets, strict=True)]
     )
     return encoding.ids, np.minimum(ends.searchsorted(anchors, "right"), len(ends) - 1)
 

@@ -12,7 +12,7 @@ from safetensors import safe_open
 from threadpoolctl import threadpool_limits
 
 from opinionmill.neural.encoders.checkpoints import ROBERTA, Checkpoint
-from opinionmill.neural.encoders.pieces import load_tokenizer
+from opinionmill.neural.encoders.embeddings import PIECE_TABLE, embeddings_of
 from opinionmill.neural.kernels.activations import gelu
 from opinionmill.neural.kernels.attention import (
     add_and_normalise,
@@ -48,7 +48,6 @@ _MULTILINGUAL_CALIBRATION = (
     "Die Lieferung kam am Montag und alles hat gut gepasst!",
     "खाना बहुत अच्छा था, लेकिन हमें काफ़ी इंतज़ार करना पड़ा।",
 )
-_WORD_TABLE = "roberta.embeddings.word_embeddings.weight"
 
 
 def adapter_names(layer: int, matrix: str) -> tuple[str, str]:
@@ -102,18 +101,19 @@ class Roberta:
     """`merged` holds the low-rank changes that are folded into the matrices."""
 
     def __init__(self, checkpoint: Checkpoint, merged: Mapping[str, np.ndarray]) -> None:
-        self.tokenizer = load_tokenizer(checkpoint.file("tokenizer.json"))
-        self._file = safe_open(checkpoint.file("model.safetensors"), "numpy")
-        names = self._file.keys()
+        self._embeddings = embeddings_of(checkpoint)
+        self.tokenizer = self._embeddings.tokenizer
+        with safe_open(self._embeddings.weights_file, "numpy") as file:
+            names = file.keys()
+            self._arrays = {
+                name.removeprefix("roberta."): file.get_tensor(name)
+                for name in names
+                if "LayerNorm" in name or ("_embeddings" in name and name != PIECE_TABLE)
+            }
         self.layers = sum(name.endswith("intermediate.dense.bias") for name in names)
-        self._arrays = {
-            name.removeprefix("roberta."): self._file.get_tensor(name)
-            for name in names
-            if "LayerNorm" in name or ("_embeddings" in name and name != _WORD_TABLE)
-        }
         self.dense = {
             (layer, matrix): _Dense(
-                self._reader(layer, matrix), partial(low_rank_change, merged, layer, matrix)
+                partial(self._read, layer, matrix), partial(low_rank_change, merged, layer, matrix)
             )
             for layer in range(self.layers)
             for matrix in MATRICES
@@ -122,14 +122,10 @@ class Roberta:
         with threadpool_limits(1, "blas"):  # the merged matrices must not depend on the number of cores
             self.encode([self.tokenizer.encode(sentence).ids for sentence in sentences])
 
-    def piece_vectors(self, pieces: np.ndarray) -> np.ndarray:
-        """Rows of the embedding table, which is too large to hold whole."""
-        table = self._file.get_slice(_WORD_TABLE)
-        return np.concatenate([table[piece : piece + 1] for piece in pieces.tolist()])
-
-    def _reader(self, layer: int, matrix: str) -> Callable[[str], np.ndarray]:
-        modules = [f"roberta.encoder.layer.{layer}.{module}" for module in MATRICES[matrix]]
-        return lambda part: np.concatenate([self._file.get_tensor(f"{module}.{part}") for module in modules])
+    def _read(self, layer: int, matrix: str, part: str) -> np.ndarray:
+        names = [f"roberta.encoder.layer.{layer}.{module}.{part}" for module in MATRICES[matrix]]
+        with safe_open(self._embeddings.weights_file, "numpy") as file:
+            return np.concatenate([file.get_tensor(name) for name in names])
 
     def encode(
         self, sequences: list[list[int]], adapters: Weights | None = None
@@ -144,7 +140,9 @@ class Roberta:
             table["position"][ranges(np.full(len(lengths), _FIRST_POSITION), lengths)]
             + table["token_type"][0]
         )
-        hidden, _ = self._normalise("embeddings", self.piece_vectors(np.concatenate(sequences)), places)
+        hidden, _ = self._normalise(
+            "embeddings", self._embeddings.of_pieces(np.concatenate(sequences)), places
+        )
         backwards = []
         for layer in range(self.layers):
             trained = adapters if adapters and adapter_names(layer, "projection")[0] in adapters else None

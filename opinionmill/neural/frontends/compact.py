@@ -1,5 +1,6 @@
 """`compact`: the heads on word vectors, subword vectors and a small recurrent network."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Self
@@ -20,12 +21,14 @@ from opinionmill.text.tokens import Tokens
 from opinionmill.text.training_set import State
 
 VECTOR_SCALE = 32  # of the fixed word vectors, which are stored as int8
+_MOST_FOREIGN_WORDS = 60_000
 
 
 class Compact(Pretrained):
     shipped = SHIPPED / "starter.mill"
     batch_tokens = 8000
     schedule = Schedule(rate=1.2e-3, seed_passes=18, discovery_passes=4)
+    foreign_schedule = Schedule(rate=5e-3, seed_passes=18, discovery_passes=16, batch_tokens=500)
     dropout = 0.4
     forgetting = 0.05  # how often training hides a word, so that its letters and its context must tell
 
@@ -52,6 +55,18 @@ class Compact(Pretrained):
         self.vocabulary, self.vectors = vocabulary.astype(np.uint64), vectors.astype(np.int8)
         self._slots = spelling.index_of(self.vocabulary)
         self.weights.changed()
+
+    def leave_english(self, tokens: Tokens) -> bool:
+        """The vocabulary becomes the words of `tokens`."""
+        from opinionmill.neural.frontends.foreign_words import mapped_vectors
+
+        uses = Counter(dict(zip(tokens.words, np.bincount(tokens.ids).tolist(), strict=True)))
+        words = [word for word, _ in uses.most_common(_MOST_FOREIGN_WORDS)]
+        vectors = mapped_vectors(words, self.vocabulary, self.vectors)
+        self.know(spelling.digests_of(words), np.vstack([vectors, self.vectors[-1:]]))
+        self.architecture = self.architecture | {"respell": False}
+        self.schedule = self.foreign_schedule
+        return True
 
     def reader(self, tokens: Tokens) -> Reader:
         bits = self.architecture["subword_bits"]

@@ -1,6 +1,7 @@
 """Networks that are numpy all through, and that start from weights shipped in the package."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -11,6 +12,7 @@ from opinionmill.formats import container
 from opinionmill.neural.layers import Shapes, random_weights
 from opinionmill.neural.network import Architecture, Network
 from opinionmill.neural.training.targets import Scheme
+from opinionmill.text.language import ENGLISH
 from opinionmill.text.training_set import State
 
 SHIPPED = Path(__file__).parents[1] / "weights"
@@ -25,14 +27,26 @@ class Pretrained(Network):
         """The shape of every array that training moves."""
 
     @classmethod
-    def start(cls, scheme: Scheme, style: str, rng: np.random.Generator, variant: str | None) -> Self:
+    def shipped_for(cls, languages: Sequence[str]) -> Path:
+        return cls.shipped
+
+    @classmethod
+    def start(
+        cls,
+        scheme: Scheme,
+        style: str,
+        rng: np.random.Generator,
+        variant: str | None,
+        languages: Sequence[str] = (ENGLISH,),
+    ) -> Self:
         """The shipped network with its heads for `style`, and new ones for the details that a seed teaches.
 
-        A shipped file holds the heads of its other style under the prefix `style/`.
+        A shipped file holds the arrays of its other style under the prefix `style/`.
         """
         if variant:
             raise InputError(f"The {cls.__name__.lower()} learner has no variant {variant!r}.")
-        header, arrays = container.unpack(cls.shipped.read_bytes(), str(cls.shipped))
+        file = cls.shipped_for(languages)
+        header, arrays = container.unpack(file.read_bytes(), str(file))
         settings = header["settings"]
         arrays |= container.under(f"{style}/", arrays)
         shapes = cls.shapes(settings["architecture"], scheme)

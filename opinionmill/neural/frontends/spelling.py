@@ -40,11 +40,15 @@ def _scattered(digest: np.uint64, bits: int) -> np.int64:
 
 
 @compiled
-def digests(letters: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _digests(letters: np.ndarray, starts: np.ndarray) -> np.ndarray:
     found = np.empty(len(starts) - 1, np.uint64)
     for word in range(len(found)):
         found[word] = _digest(letters, starts[word], starts[word + 1] - 1, np.uint64(1))
     return found
+
+
+def digests_of(words: list[str]) -> np.ndarray:
+    return _digests(*letters_of(words))
 
 
 def index_of(vocabulary: np.ndarray) -> Index:

@@ -1,8 +1,9 @@
 """`teacher`: the heads on an encoder that was fine-tuned on reviews. A seed retrains only the heads."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -18,14 +19,17 @@ from opinionmill.neural.layers import Shapes, dropout
 from opinionmill.neural.network import Architecture, Reader, SentenceBatch
 from opinionmill.neural.training.schedule import Schedule
 from opinionmill.neural.training.targets import Scheme
+from opinionmill.text.language import is_english_only
 from opinionmill.text.tokens import Tokens
 from opinionmill.text.training_set import State
 
-_loaded: dict[str, Roberta] = {}  # the latest encoder, which teachers with other heads share
+# The latest encoder made of each checkpoint, with its digest. Teachers with other heads share it.
+_loaded: dict[str, tuple[str, Roberta]] = {}
 
 
 class Teacher(Pretrained):
     shipped = SHIPPED / "teacher.mill"
+    shipped_multilingual = SHIPPED / "multilingual.mill"
     batch_tokens = 600
     schedule = Schedule(rate=1e-3, seed_passes=12, discovery_passes=1)
     dropout = 0.1
@@ -35,6 +39,10 @@ class Teacher(Pretrained):
     @classmethod
     def shapes(cls, architecture: Architecture, scheme: Scheme) -> Shapes:
         return head_shapes(checkpoint_of(architecture).width, architecture["pair_width"], scheme)
+
+    @classmethod
+    def shipped_for(cls, languages: Sequence[str]) -> Path:
+        return cls.shipped if is_english_only(languages) else cls.shipped_multilingual
 
     def reader(self, tokens: Tokens) -> Reader:
         lengths = np.diff(tokens.sentence_starts)
@@ -60,10 +68,11 @@ class Teacher(Pretrained):
         return hashlib.sha256(container.pack(self.architecture, self.adapters)).hexdigest()
 
     def _encoder(self) -> Roberta:
-        if self._encoder_digest not in _loaded:
-            _loaded.clear()
-            _loaded[self._encoder_digest] = Roberta(checkpoint_of(self.architecture), self.adapters)
-        return _loaded[self._encoder_digest]
+        name = self.architecture["encoder"]
+        if name not in _loaded or _loaded[name][0] != self._encoder_digest:
+            _loaded.pop(name, None)
+            _loaded[name] = self._encoder_digest, Roberta(checkpoint_of(self.architecture), self.adapters)
+        return _loaded[name][1]
 
     def state(self) -> State:
         settings, arrays = super().state()

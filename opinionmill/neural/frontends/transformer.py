@@ -1,7 +1,7 @@
 """`transformer`: the heads on a fine-tuned Hugging Face encoder."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from opinionmill.neural.layers import random_weights
 from opinionmill.neural.network import Network, Reader, SentenceBatch
 from opinionmill.neural.training.schedule import Schedule
 from opinionmill.neural.training.targets import Scheme
+from opinionmill.text.language import ENGLISH
 from opinionmill.text.tokens import Tokens
 from opinionmill.text.training_set import State
 
@@ -65,7 +66,14 @@ class Transformer(Network):
         self.tokenizer = unpadded(tokenizer)
 
     @classmethod
-    def start(cls, scheme: Scheme, style: str, rng: np.random.Generator, variant: str | None) -> Self:
+    def start(
+        cls,
+        scheme: Scheme,
+        style: str,
+        rng: np.random.Generator,
+        variant: str | None,
+        languages: Sequence[str] = (ENGLISH,),
+    ) -> Self:
         """The teacher, or the encoder that `variant` names under new heads."""
         torch.manual_seed(int(rng.integers(2**31)))
         if variant:
@@ -78,7 +86,7 @@ class Transformer(Network):
                 encoder,
                 tokenizer,
             )
-        teacher = Teacher.start(scheme, style, rng, None)
+        teacher = Teacher.start(scheme, style, rng, None, languages)
         checkpoint = checkpoint_of(teacher.architecture)
         [folder] = {checkpoint.file(name).parent for name in checkpoint.files}
         encoder, tokenizer = _load(str(folder))
