@@ -7,7 +7,7 @@ import numpy as np
 from opinionmill.errors import InputError
 from opinionmill.model.learner import ENGLISH_LEARNERS, family
 from opinionmill.text.language import ENGLISH, is_english_only, is_supported, language_name, languages
-from opinionmill.text.tokens import Tokens
+from opinionmill.text.tokens import Tokens, tokenise
 
 _LEAST_SHARE = 0.05  # of the tokens
 _LEAST_ENGLISH_SHARE = 0.02  # shipped weights know English already
@@ -20,18 +20,29 @@ def main_languages(codes: Sequence[str], lengths: np.ndarray, fewest: int) -> li
     `codes` and `lengths` have each sentence's language and count of tokens.
     """
     names, numbers, sentences = np.unique(np.array(codes, str), return_inverse=True, return_counts=True)
-    shares = np.bincount(numbers, lengths) / lengths.sum()
+    shares = np.bincount(numbers, lengths) / max(lengths.sum(), 1)
     enough = np.where(
         names == ENGLISH, shares >= _LEAST_ENGLISH_SHARE, (shares >= _LEAST_SHARE) & (sentences >= fewest)
     )
     return [*filter(is_supported, names[enough].tolist())]
 
 
+def reconsidered(texts: Sequence[str], codes: Sequence[str], chosen: Sequence[str]) -> list[str]:
+    """The sentences' languages again, now that doubt can be settled for the `chosen` ones but English."""
+    foreign, codes = [code for code in chosen if code != ENGLISH], list(codes)
+    doubted = [place for place, code in enumerate(codes) if foreign and code not in foreign]
+    again = languages(tokenise([texts[place] for place in doubted]), foreign)
+    for place, code in zip(doubted, again, strict=True):
+        codes[place] = code if code in foreign else codes[place]
+    return codes
+
+
 def seed_languages(tokens: Tokens) -> list[str]:
     """Among a few sentences, a language must have most of them."""
     codes = np.array(languages(tokens), str)[tokens.text_of_sentences()].tolist()
-    fewest = min(_FEWEST_LABELLED, len(codes) // 2 + 1)
-    if chosen := main_languages(codes, np.diff(tokens.sentence_starts), fewest) if codes else [ENGLISH]:
+    lengths, fewest = np.diff(tokens.sentence_starts), min(_FEWEST_LABELLED, len(codes) // 2 + 1)
+    codes = reconsidered(tokens.sentence_texts(), codes, main_languages(codes, lengths, fewest))
+    if chosen := main_languages(codes, lengths, fewest) if codes else [ENGLISH]:
         return chosen
     raise InputError(
         f"The seed is in {language_list({*codes})}. It needs {_FEWEST_LABELLED} sentences, or most of its "

@@ -79,7 +79,9 @@ def _with_pool(plan: Plan, reviews: Iterable[RatedText], labelled: list[str]) ->
     if not found:
         wanted = "a supported language" if teachable is SUPPORTED else language_list(teachable)
         raise InputError(f"The reviews hold no sentence in {wanted} that is not labelled already.")
-    languages = found.within(most_tokens).main_languages(recipe.FEWEST_FOR_A_LANGUAGE)
+    fewest = recipe.FEWEST_FOR_A_LANGUAGE
+    found = found.reconsidered(found.within(most_tokens).main_languages(fewest))
+    languages = found.within(most_tokens).main_languages(fewest)
     plan = replace(plan, languages=sorted({*languages, *(plan.seed_languages if plan.seed_size else ())}))
     pool = found.in_languages(plan.languages).within(most_tokens)
     if len(pool) < (1 if plan.seed_size else recipe.FEWEST_UNLABELLED):

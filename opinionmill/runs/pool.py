@@ -10,9 +10,10 @@ import numpy as np
 
 from opinionmill.errors import InputError
 from opinionmill.formats.reviews.leanings import RatedText
-from opinionmill.model.language_choice import main_languages
+from opinionmill.model.language_choice import main_languages, reconsidered
 from opinionmill.runs.spool import PLACE, Spool
 from opinionmill.storage.contents import Shard
+from opinionmill.text.language import ENGLISH
 from opinionmill.text.tokens import Tokens, tokenise
 
 LARGEST_POOL = 5_000_000  # sentences, where the pool is not sampled
@@ -45,6 +46,17 @@ class Pool:
 
     def main_languages(self, fewest: int) -> list[str]:
         return main_languages(self.rows["language"].astype(str).tolist(), self.rows["tokens"], fewest)
+
+    def reconsidered(self, chosen: Sequence[str]) -> Self:
+        """With doubt about a sentence's language settled for the `chosen` ones."""
+        if {*chosen} <= {ENGLISH}:
+            return self
+        rows = self.rows.copy()
+        for start in range(0, len(rows), _REVIEWS_AT_ONCE):
+            part = slice(start, start + _REVIEWS_AT_ONCE)
+            codes = rows["language"][part]
+            codes[:] = reconsidered(self.texts(part), codes.astype(str).tolist(), chosen)
+        return replace(self, rows=rows)
 
     def in_languages(self, codes: Iterable[str]) -> Self:
         """Where the pool is a sample, `sentences` is scaled to match."""

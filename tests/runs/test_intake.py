@@ -95,7 +95,7 @@ def test_folds_score_each_text_of_the_seed_once_and_never_learn_a_copy_of_it():
     ],
 )
 def test_every_default_run_has_something_to_be_measured_on(choices, seed, dev, yardstick):
-    assert take_in(Plan.choose(**choices), MANY[:200], seed, dev).plan.yardstick == yardstick
+    assert take_in(Plan.choose(**choices), ENGLISH, seed, dev).plan.yardstick == yardstick
 
 
 def test_a_machine_made_seed_gives_up_the_sentences_of_dev():
@@ -112,6 +112,7 @@ def test_inputs_that_cannot_make_a_run_are_refused():
         take_in(Plan.choose(), MANY[:50], None, None)
 
 
+ENGLISH = unrated(*(f"The room {number} was very quiet." for number in range(200)))
 FRENCH = [RatedText(text, language="fr") for text in french.reviews(600)]
 
 
@@ -119,11 +120,11 @@ FRENCH = [RatedText(text, language="fr") for text in french.reviews(600)]
     ("choices", "reviews", "seed", "languages", "voters"),
     [
         ({}, FRENCH, None, ["fr"], ["teacher"]),
-        ({}, FRENCH + MANY[:200], None, ["en", "fr"], ["teacher"]),
-        ({}, FRENCH[:400] + MANY[:200], None, ["en"], ["teacher", "compact"]),
+        ({}, FRENCH + ENGLISH, None, ["en", "fr"], ["teacher"]),
+        ({}, FRENCH[:400] + ENGLISH, None, ["en"], ["teacher", "compact"]),
         ({}, FRENCH, SEED, ["en", "fr"], ["teacher"]),
         ({}, FRENCH[:90], french.labelled(20), ["fr"], ["teacher", "compact"]),
-        ({"learner": "lhmm"}, FRENCH + MANY[:200], SEED, ["en"], ["lhmm", "lhmm"]),
+        ({"learner": "lhmm"}, FRENCH + ENGLISH, SEED, ["en"], ["lhmm", "lhmm"]),
     ],
 )
 def test_a_run_takes_the_languages_that_its_voters_can_teach(choices, reviews, seed, languages, voters):

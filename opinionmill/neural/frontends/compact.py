@@ -107,13 +107,16 @@ class Compact(Pretrained):
         return read
 
     def _spelt(self, tokens: Tokens, words: Sequence[int]) -> spelling.Spelt:
-        exact, folded = (
-            spelling.letters_of([each[word] for word in words]) for each in (tokens.words, tokens.folded)
-        )
+        exact, folded = ([each[word] for word in words] for each in (tokens.words, tokens.folded))
         # One letter's difference is a typo in English, and often another word or form elsewhere.
         respell, bits = bool(self.architecture.get("respell", True)), self.architecture["subword_bits"]
         return spelling.look_up(
-            spelling.digests(*exact), *folded, self.vocabulary, self._slots, bits, respell
+            spelling.digests_of(exact),
+            *spelling.letters_of(folded),
+            self.vocabulary,
+            self._slots,
+            bits,
+            respell,
         )
 
     def _word_inputs(
