@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from opinionmill.model.learner import family
 from opinionmill.model.model import Model
-from opinionmill.system.processes import map_here, map_in_processes, plan_processes
+from opinionmill.system.processes import can_fork, map_here, map_in_processes, plan_processes
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,6 +25,8 @@ def map_with_model(
     items, processes = plan_processes(items, jobs or (1 if _is_on_gpu(model) else None), _LEAST_BATCHES)
     if processes == 1:
         yield from map_here(work, model, items)
+    elif can_fork():  # the processes then share the model's memory, and nothing is pickled
+        yield from map_in_processes(work, lambda same: same, model, items, processes)
     else:
         yield from map_in_processes(work, Model.from_bytes, model.to_bytes(), items, processes)
 

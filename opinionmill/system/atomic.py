@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -33,3 +33,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise OpinionmillError(f"Could not write {path}: {error.strerror or error}.") from error
+
+
+def start_saving(stream: BinaryIO, size: int) -> None:
+    """Have Linux start writing the last `size` bytes to disk, which leaves the final sync less to do."""
+    with suppress(OSError, AttributeError):  # a pipe, or another system
+        os.posix_fadvise(stream.fileno(), stream.tell() - size, size, os.POSIX_FADV_DONTNEED)

@@ -96,14 +96,18 @@ def map_in_processes(
         pool.shutdown(cancel_futures=True)
 
 
-def _context() -> Any:
-    """Fork, which is fastest, only a process with one thread.
+def can_fork() -> bool:
+    """Whether new processes are forked, which is fastest. Only a process with one thread is.
 
     A forked child has none of the threads of OpenMP, ONNX Runtime or CUDA, and waits for them for ever.
     loky starts a new interpreter instead. Unlike "spawn", it does not run the caller's script again.
     """
     threads = Path("/proc/self/task")
-    if threads.is_dir() and len(list(threads.iterdir())) == 1:
+    return threads.is_dir() and len(list(threads.iterdir())) == 1
+
+
+def _context() -> Any:
+    if can_fork():
         import multiprocessing
 
         return multiprocessing.get_context("fork")

@@ -23,6 +23,7 @@ from opinionmill.formats.tables.any_table import JSON
 from opinionmill.formats.tables.cells import as_text
 from opinionmill.formats.tables.json_rows import mended
 from opinionmill.formats.tables.streams import STANDARD_INPUT, suffix_of
+from opinionmill.system.atomic import start_saving
 from opinionmill.system.overwriting import RECORDS, SHEET, check_replaceable, guarded
 from opinionmill.text.record import Passage, Record
 
@@ -112,6 +113,7 @@ def write_lines(chunks: Iterable[bytes], output: Output, *, force: bool = False)
         else:
             for chunk in chunks:
                 stream.write(chunk)
+                start_saving(stream, len(chunk))
 
 
 @contextmanager

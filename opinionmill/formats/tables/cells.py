@@ -64,6 +64,7 @@ _NAMELESS = re.compile(
 )
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
+_AS_THEY_ARE = frozenset({type(None), int, float})
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -147,7 +148,12 @@ def revived(text: str) -> str:
 def csv_bytes(rows: Iterable[Iterable[Any]], separator: str = ",") -> bytes:
     buffer = io.StringIO()
     safe = (
-        [cell if cell is None or type(cell) in (int, float) else escape_formula(cell) for cell in row]
+        [
+            cell
+            if (cell[:1].isalnum() if type(cell) is str else type(cell) in _AS_THEY_ARE)
+            else escape_formula(cell)
+            for cell in row
+        ]
         for row in rows
     )
     csv.writer(buffer, delimiter=separator).writerows(safe)
