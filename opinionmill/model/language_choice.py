@@ -10,21 +10,20 @@ from opinionmill.text.language import ENGLISH, is_english_only, is_supported, la
 from opinionmill.text.tokens import Tokens, tokenise
 
 _LEAST_SHARE = 0.05  # of the tokens
-_LEAST_ENGLISH_SHARE = 0.02  # shipped weights know English already
+_LEAST_ENGLISH_SHARE, _FEWEST_ENGLISH = 0.005, 20  # shipped weights know English already
 _FEWEST_LABELLED = 50  # sentences
 
 
 def main_languages(codes: Sequence[str], lengths: np.ndarray, fewest: int) -> list[str]:
-    """The supported languages with a fair share and, but for English, the `fewest` sentences.
+    """The supported languages with a fair share and the `fewest` sentences, commonest first.
 
     `codes` and `lengths` have each sentence's language and count of tokens.
     """
     names, numbers, sentences = np.unique(np.array(codes, str), return_inverse=True, return_counts=True)
-    shares = np.bincount(numbers, lengths) / max(lengths.sum(), 1)
-    enough = np.where(
-        names == ENGLISH, shares >= _LEAST_ENGLISH_SHARE, (shares >= _LEAST_SHARE) & (sentences >= fewest)
-    )
-    return [*filter(is_supported, names[enough].tolist())]
+    shares, english = np.bincount(numbers, lengths) / max(lengths.sum(), 1), names == ENGLISH
+    enough = shares >= np.where(english, _LEAST_ENGLISH_SHARE, _LEAST_SHARE)
+    enough &= sentences >= np.where(english, min(fewest, _FEWEST_ENGLISH), fewest)
+    return [*filter(is_supported, names[enough][np.argsort(-shares[enough], kind="stable")].tolist())]
 
 
 def reconsidered(texts: Sequence[str], codes: Sequence[str], chosen: Sequence[str]) -> list[str]:

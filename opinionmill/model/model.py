@@ -31,7 +31,8 @@ _TEACHERS = (TEACHER, ENGLISH_TEACHER)
 class Model:
     """`name` is the learner's. `provenance` says how the model was made, and is saved with it.
 
-    `languages` are the ISO codes of those that it reads. A `foreign_learner` reads all of them but English.
+    `languages` are the ISO codes of those that it reads, commonest first.
+    A `foreign_learner` reads all of them but English.
     """
 
     def __init__(
@@ -45,7 +46,7 @@ class Model:
         self.name = name
         self.learner = learner
         self.provenance = provenance
-        self.languages = tuple(sorted(languages))
+        self.languages = tuple(languages)
         self.foreign_learner = foreign_learner
 
     def __repr__(self) -> str:
@@ -145,7 +146,7 @@ def load(path: str | os.PathLike[str] | None = None) -> Model:
     if str(path) == ENGLISH_TEACHER:
         return english
     foreign = _from_file(STARTER.with_name("multilingual.mill")).learner
-    return Model(english.name, english.learner, english.provenance, SUPPORTED, foreign)
+    return Model(english.name, english.learner, english.provenance, sorted(SUPPORTED), foreign)
 
 
 def _from_file(file: Path) -> Model:

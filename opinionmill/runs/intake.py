@@ -82,7 +82,7 @@ def _with_pool(plan: Plan, reviews: Iterable[RatedText], labelled: list[str]) ->
     fewest = recipe.FEWEST_FOR_A_LANGUAGE
     found = found.reconsidered(found.within(most_tokens).main_languages(fewest))
     languages = found.within(most_tokens).main_languages(fewest)
-    plan = replace(plan, languages=sorted({*languages, *(plan.seed_languages if plan.seed_size else ())}))
+    plan = replace(plan, languages=[*dict.fromkeys(languages + plan.seed_languages * bool(plan.seed_size))])
     pool = found.in_languages(plan.languages).within(most_tokens)
     if len(pool) < (1 if plan.seed_size else recipe.FEWEST_UNLABELLED):
         raise InputError(

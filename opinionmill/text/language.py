@@ -53,10 +53,11 @@ _NO_CLUE, _SURE, _SHARED, _FOREIGN, _BORROWED = range(5)  # what a word shows; t
 def languages(tokens: Tokens, expected: Collection[str] = (ENGLISH,)) -> list[str]:
     """Each text's ISO 639 code, which never depends on the other texts.
 
-    Doubt is settled for the `expected` languages, such as a model's. A text that shows no language, even one
-    with no words, is English if that is expected, and otherwise the first of them.
+    Doubt is settled for the `expected` languages, such as a model's, but for English only where that is the
+    first of them. A text that shows no language, even one with no words, is in the first.
     """
-    expected = sorted(expected) if 0 < len(expected) <= _MOST_EXPECTED else [ENGLISH]
+    first, *others = expected if 0 < len(expected) <= _MOST_EXPECTED else [ENGLISH]
+    expected = [first, *(code for code in others if code != ENGLISH)]
     words, bounds = tokens.folded, tokens.sentence_starts[tokens.text_starts]
     kinds = np.fromiter(map(_word_kinds().get, words, repeat(_NO_CLUE)), np.int8, len(words))
     weights = np.fromiter(map(str.isalpha, words), np.int8, len(words)) - (kinds == _BORROWED)
@@ -64,8 +65,7 @@ def languages(tokens: Tokens, expected: Collection[str] = (ENGLISH,)) -> list[st
         weights[word] = 2 * words[word][0].isalpha()  # one such word is enough to ask
     sizes, english, foreign = _tally(tokens.ids, bounds, kinds, weights)
 
-    default = ENGLISH if ENGLISH in expected else expected[0]
-    found = np.where(english > 0, ENGLISH, default).tolist()
+    found = np.where(english > 0, ENGLISH, first).tolist()
     doubtful = (english < _PLAIN_SHARE * sizes) & (sizes > 1) | (foreign > 3 * english)
     for code in (code for code in expected if code in clues.CLUE_ORDER):  # its own words often settle it
         is_own = np.fromiter(map(clues.words_of(code).__contains__, words), np.int8, len(words))

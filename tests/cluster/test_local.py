@@ -175,11 +175,11 @@ def test_half_a_cluster_is_refused(monkeypatch):
 
 def test_a_run_teaches_itself_french_and_keeps_english(reviews):
     *pool, unseen = french.labelled(601)
-    Path("avis.txt").write_text("\n".join([*(each["text"] for each in pool), *reviews[:8]]))
+    Path("avis.txt").write_text("\n".join([*(each["text"] for each in pool), *reviews[:20]]))
     result = command("bootstrap", "--reviews", "avis.txt", "-o", "avis.mill")
     assert "sentences in English and French" in result.output
     model = opinionmill.load("avis.mill")
-    assert model.languages == ("en", "fr")
+    assert model.languages == ("fr", "en")
     read, english, german = model.tag([unseen["text"], "The strap broke.", "Das Zimmer war sehr schmutzig."])
     [wanted], [found] = unseen["opinions"], read["opinions"]
     assert (found["aspect"], found["polarity"]) == (wanted["aspect"], wanted["polarity"])

@@ -58,8 +58,8 @@ def test_an_english_only_learner_refuses_another_language():
     [
         ({"en": 9000, "es": 400}, ["en"]),
         ({"en": 19_000, "es": 600}, ["en"]),
-        ({"en": 300, "sv": 9000, "da": 700}, ["da", "en", "sv"]),
-        ({"en": 100, "fr": 9000}, ["fr"]),
+        ({"en": 300, "sv": 9000, "da": 700}, ["sv", "da", "en"]),
+        ({"en": 30, "fr": 9000}, ["fr"]),
         ({"ja": 9000, "fr": 100}, []),
     ],
 )

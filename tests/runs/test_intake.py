@@ -120,9 +120,9 @@ FRENCH = [RatedText(text, language="fr") for text in french.reviews(600)]
     ("choices", "reviews", "seed", "languages", "voters"),
     [
         ({}, FRENCH, None, ["fr"], ["teacher"]),
-        ({}, FRENCH + ENGLISH, None, ["en", "fr"], ["teacher"]),
+        ({}, FRENCH + ENGLISH, None, ["fr", "en"], ["teacher"]),
         ({}, FRENCH[:400] + ENGLISH, None, ["en"], ["teacher", "compact"]),
-        ({}, FRENCH, SEED, ["en", "fr"], ["teacher"]),
+        ({}, FRENCH, SEED, ["fr", "en"], ["teacher"]),
         ({}, FRENCH[:90], french.labelled(20), ["fr"], ["teacher", "compact"]),
         ({"learner": "lhmm"}, FRENCH + ENGLISH, SEED, ["en"], ["lhmm", "lhmm"]),
     ],

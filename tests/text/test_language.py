@@ -68,5 +68,6 @@ def test_a_model_claims_doubtful_texts_for_its_languages_and_no_others():
     texts = ["Super", "👍", "Ludique", "Great app", "Muy buen servicio", "电池很好用", "Отлично"]
     assert languages(tokenise(texts), ["fr"]) == ["fr", "fr", "fr", "en", "es", "zh", "ru"]
     assert languages(tokenise(texts), ["en", "fr"])[:4] == ["en"] * 4
+    assert languages(tokenise(texts), ["fr", "en"]) == languages(tokenise(texts), ["fr"])
     assert languages(tokenise(texts), SUPPORTED) == languages(tokenise(texts))
     assert [languages(tokenise([text]), ["fr"])[0] for text in texts] == languages(tokenise(texts), ["fr"])

@@ -118,7 +118,7 @@ def start_run(
     from opinionmill.master.recipe import needs_seed
     from opinionmill.runs.api import prepare
     from opinionmill.runs.client import Client
-    from opinionmill.text.language import SUPPORTED
+    from opinionmill.text.language import ENGLISH, SUPPORTED
 
     plan, account, reviews = (
         Plan.choose(**choices),
@@ -135,7 +135,7 @@ def start_run(
             say(["--product is not needed: this run does not use OPINE."], err=True)
         with labeller_for(llm) as labeller:
             intake = prepare(plan, account.rated_texts(reviews), seed or None, dev or None, product, labeller)
-        account.narrow(intake.plan.languages)
+        account.narrow([*intake.plan.languages, ENGLISH])  # texts that show no language count as English
         show_account(account)
         run = client.submit(intake)
         client.destination(run).choose(None, default)
