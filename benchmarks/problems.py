@@ -64,9 +64,10 @@ def given_score(labels: Labels, gold: Gold) -> float:
 
 
 def report_labels(report: Report, column: str) -> Labels:
-    for mention, row in zip(report.mentions, report.table("opinions"), strict=True):
-        if row["polarity"] == "negative" and is_specific(row[column]):
-            yield mention.review, mention.review.text, row[column]
+    for mention in report.mentions():
+        label = getattr(mention, column)
+        if mention.polarity == "negative" and is_specific(label) and label not in report.new_names:
+            yield mention.review.row, mention.review.text, label
 
 
 def bertopic_labels(export: Path) -> Labels:

@@ -1,6 +1,11 @@
-"""How long a report takes to make and to open: python -m benchmarks.report_speed DATA_FOLDER [REVIEWS]
+"""How long a report takes to make and to open.
 
-The texts are real. Their products, dates and ratings are random, so that every section has work to do.
+python -m benchmarks.report_speed long DATA_FOLDER [REVIEWS]  # real, long reviews; then the page in Chromium
+python -m benchmarks.report_speed ratio FILE [OPTION...]      # `report` against `tag`
+python -m benchmarks.report_speed size FILE [OPTION...]       # `report` alone; then the page
+python -m benchmarks.report_speed api FILE                    # `make_report` and its page, twice
+
+benchmarks/recombined.py writes a FILE of any size. Products, dates and ratings are random in both.
 """
 
 import csv
@@ -11,11 +16,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from datetime import date, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+
+import opinionmill
 
 # Milliseconds until the frame after an action has been drawn.
 _TIMED = """async action => {
@@ -23,7 +31,7 @@ _TIMED = """async action => {
     if (action === "quotes") document.querySelector("#short button").click();
     if (action === "product") Object.assign(document.getElementById("scope"), {selectedIndex: 1})
         .dispatchEvent(new Event("input", {bubbles: true}));
-    if (action === "search") go({page: {search: "battery"}, quotes: null});
+    if (action === "search") go({page: {search: "price"}, quotes: null});
     await new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)));
     return performance.now() - start;
 }"""
@@ -47,17 +55,42 @@ def write_export(data: Path, count: int, file: Path) -> int:
     return sum(len(text.split()) for text in texts)
 
 
-def main(data: Path, count: int) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        export, page_file = Path(folder, "export.csv"), Path(folder, "report.html")
-        words = write_export(data, count, export)
-        command = [sys.executable, "-m", "opinionmill", "report", export, "-o", page_file]
-        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-        if status:
-            sys.exit("The report failed.")
-        print(f"{count:,} reviews, {words:,} words: {usage.ru_utime + usage.ru_stime:.1f} s of CPU")
-        print(f"peak memory {usage.ru_maxrss / 1024:.0f} MB, page {page_file.stat().st_size / 1e6:.1f} MB")
-        time_page(page_file)
+def measure(*arguments: object) -> tuple[float, float]:
+    """Run a command of ours, print its figures, and return its wall time and CPU time."""
+    started = time.monotonic()
+    process = subprocess.Popen([sys.executable, "-m", "opinionmill", *map(str, arguments)])
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{arguments[0]} failed.")
+    wall, cpu = time.monotonic() - started, usage.ru_utime + usage.ru_stime
+    print(
+        f"{arguments[0]}: {wall:.1f} s, {cpu:.1f} s of CPU, largest process {usage.ru_maxrss / 1000:.0f} MB"
+    )
+    return wall, cpu
+
+
+def long(folder: Path, data: str, count: str = "10000") -> None:
+    print(f"{write_export(Path(data), int(count), folder / 'export.csv'):,} words")
+    size(folder, folder / "export.csv")
+
+
+def size(folder: Path, *arguments: object) -> None:
+    measure("report", *arguments, "-o", page := folder / "report.html")
+    print(f"page: {page.stat().st_size / 1e6:.1f} MB", flush=True)
+    time_page(page)
+
+
+def ratio(folder: Path, *arguments: str) -> None:
+    tag = measure("tag", *arguments, "-o", folder / "tagged.jsonl")
+    report = measure("report", *arguments, "-o", folder / "report.html")
+    print(f"report takes {report[0] / tag[0]:.2f} times as long, and {report[1] / tag[1]:.2f} times the CPU")
+
+
+def api(folder: Path, file: str) -> None:
+    for call in ("first", "second"):
+        started = time.process_time()
+        opinionmill.make_report(file).save(folder / "report.html")
+        print(f"{call} call: {time.process_time() - started:.2f} s of CPU")
 
 
 def time_page(file: Path) -> None:
@@ -82,4 +115,8 @@ def time_page(file: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 100_000)
+    parts = {part.__name__: part for part in (long, size, ratio, api)}
+    if len(sys.argv) < 3 or sys.argv[1] not in parts:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as temporary:
+        parts[sys.argv[1]](Path(temporary), *sys.argv[2:])

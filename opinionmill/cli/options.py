@@ -1,5 +1,7 @@
 """Options, and rules for options, that all commands share."""
 
+import gc
+import os
 from collections import Counter
 
 import click
@@ -21,3 +23,10 @@ def refuse_repeats(command: click.Command, parent: click.Context, arguments: lis
 
 def _is_switch(option: click.Option) -> bool:
     return option.count or (option.is_flag and not option.secondary_opts)
+
+
+def tune_process() -> None:
+    """For a command that reads many rows. Call it before NumPy is imported."""
+    gc.set_threshold(200_000)  # imports and records leave no cycles, and looking for some is slow
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")  # idle threads would spin; jobs are processes

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
-_MANY_ROWS, _MANY_SHARE = 1000, 0.02
-
 
 def reading_options(*roles: str) -> Callable[[Command], Command]:
     """Options for the given roles, or for all. The command gets `reading`: keywords for `read_reviews`."""
@@ -84,22 +82,5 @@ def show_account(account: "Account", *, err: bool = True) -> None:
             f", {account.no_opinion:,} with no opinion, {account.used - account.no_opinion:,} with opinions"
         )
     click.echo(f"{line}.", err=err)
-    if advice := skipped_advice(account):
+    if advice := account.skipped_advice():
         click.echo(advice, err=err)
-
-
-def skipped_advice(account: "Account") -> str:
-    """Where many rows were skipped: their languages, and how to read those that can be read."""
-    from opinionmill.text.language import UNDETERMINED, is_supported
-
-    if account.skipped < min(_MANY_ROWS, _MANY_SHARE * (account.read - account.empty)):
-        return ""
-    lines = []
-    if readable := account.name_skipped(is_supported):
-        lines.append(
-            f"Skipped: {readable}. `--model teacher` reads them, slowly; "
-            "`opinionmill bootstrap --reviews FILE` makes a fast model for the file's main languages."
-        )
-    if others := account.name_skipped(lambda code: not is_supported(code) and code != UNDETERMINED):
-        lines.append(f"Not supported by any model: {others}.")
-    return "\n".join(lines)

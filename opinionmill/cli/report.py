@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from opinionmill.cli.options import force_option
+from opinionmill.cli.options import force_option, tune_process
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 
 _PATH = click.Path(path_type=Path)
@@ -16,7 +16,9 @@ _PATH = click.Path(path_type=Path)
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path, allow_dash=True))
 @click.option("-o", "--output", type=_PATH, default="report.html", show_default=True, help="The page.")
 @click.option(
-    "--model", type=_PATH, help="A .mill file. By default the starter, or the records' own opinions."
+    "--model",
+    type=_PATH,
+    help="A .mill file, or teacher. By default the starter, or the records' own opinions.",
 )
 @click.option(
     "--problems",
@@ -49,11 +51,11 @@ def report(
 
     FILES hold raw reviews, or the records that tag or discover wrote.
     """
+    tune_process()
     from opinionmill.formats.reviews.sources import read_reviews
     from opinionmill.report.report import make_report
     from opinionmill.report.saving import check_page, table_files
 
-    gc.set_threshold(200_000)  # records hold no cycles, and looking for some is slow
     reviews = read_reviews(list(files), **reading)
     lists = [path for path in (topics, problems) if path]
     inputs = reviews.paths + lists + ([model] if model else [])
@@ -71,3 +73,4 @@ def report(
     for finding in result.findings:
         click.echo(str(finding), err=True)
     click.echo(f"Wrote {output}{f' and {tables}' if tables else ''}.", err=True)
+    gc.freeze()  # so that the exit does not look for cycles

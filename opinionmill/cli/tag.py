@@ -1,7 +1,6 @@
 """The commands tag, train and evaluate."""
 
 import gc
-import os
 import signal
 import sys
 from dataclasses import asdict
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opinionmill.cli.options import force_option
+from opinionmill.cli.options import force_option, tune_process
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 from opinionmill.cli.runs.tag_queue import tag_on_queue
 
@@ -54,9 +53,7 @@ def tag(
     """
     if (detach or flower) and not queue:
         raise click.UsageError("--detach and --flower need --queue.")
-    gc.set_threshold(200_000)  # imports and records leave no cycles, and looking for some is slow
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(name, "1")  # idle threads would spin; jobs are processes
+    tune_process()
     from opinionmill.formats.output.writing import check_output, is_standard_output, write_lines
     from opinionmill.formats.reviews.accounting import Account
     from opinionmill.formats.reviews.sources import read_reviews

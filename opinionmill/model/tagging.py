@@ -55,16 +55,22 @@ def tagged_lines(
 
 def batches_for(model: Model, reviews: Reviews) -> Iterator[Batch]:
     """The reader's batches, split for a slow model so that processes can share a small file."""
-    most = SMALL_BATCHES.get(family(model.name))
     for batch in reviews.batches():
-        if most is None:
+        if family(model.name) not in SMALL_BATCHES:
             yield batch
             continue
-        parts = np.cumsum([len(text) + 1 for text in batch.column("text")]) // most
-        starts = np.flatnonzero(np.diff(parts, prepend=-1)).tolist()
-        for start, stop in pairwise([*starts, len(parts)]):
-            rows, cells = batch.rows[start:stop], batch.cells[start:stop]
-            yield replace(batch, rows=rows, cells=cells, first_ordinal=batch.first_ordinal + start)
+        for share in shares_for(model, batch.column("text")):
+            rows, cells = batch.rows[share], batch.cells[share]
+            yield replace(batch, rows=rows, cells=cells, first_ordinal=batch.first_ordinal + share.start)
+
+
+def shares_for(model: Model, texts: list[str]) -> list[slice]:
+    """The texts in runs of the size that suits the model."""
+    if (most := SMALL_BATCHES.get(family(model.name))) is None:
+        return [slice(0, len(texts))]
+    parts = np.cumsum([len(text) + 1 for text in texts]) // most
+    starts = np.flatnonzero(np.diff(parts, prepend=-1)).tolist()
+    return [slice(*bounds) for bounds in pairwise([*starts, len(parts)])]
 
 
 def tag_records(model: Model, records: list[Record], model_name: str | None) -> TaggedBatch:

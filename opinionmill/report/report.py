@@ -3,36 +3,36 @@
 import datetime
 import os
 import warnings
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-import orjson
+import numpy as np
 
 from opinionmill.errors import InputError
 from opinionmill.formats.reviews.accounting import Account
 from opinionmill.formats.reviews.sources import Source, read_reviews
 from opinionmill.formats.tables.dates import readings
 from opinionmill.model.model import Model, load
-from opinionmill.report.entries import Entry, read_entries
 from opinionmill.report.findings import Finding, other_findings, top_problems
-from opinionmill.report.mentions import Mention, find_mentions
+from opinionmill.report.mentions import Mention
 from opinionmill.report.page.render import framed, render
-from opinionmill.report.problems.assignment import assign_problems
 from opinionmill.report.problems.problem_list import Problem, ProblemSource, read_problems
 from opinionmill.report.saving import TABLE, StrPath, check_page, table_files
-from opinionmill.report.statistics.counting import grouped
 from opinionmill.report.statistics.summary import Summary, SummarySettings, summarise
-from opinionmill.report.tables import TABLES, Row, write_csv
+from opinionmill.report.store.blocks import Block, coalesced
+from opinionmill.report.store.intake import ReviewStore, take_in
+from opinionmill.report.store.labelling import LabellingOptions, label_store
+from opinionmill.report.store.spool import Spool
+from opinionmill.report.tables import TABLES, Row, write_csv, write_json
 from opinionmill.report.themes import IGNORE
-from opinionmill.report.topics.assignment import assign_topics
-from opinionmill.report.topics.subject import subject_words
+from opinionmill.report.topics.assignment import TopicRules
 from opinionmill.report.topics.term_sheet import SheetSource, read_sheet
+from opinionmill.report.wording import listed
 from opinionmill.system.overwriting import PAGE, guarded
-from opinionmill.system.processes import usable_cores
+from opinionmill.text.language import language_name
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,41 +49,55 @@ class Report:
     sheet: dict[str, str]
     problems: list[Problem]  # the user's, and then those that were found
     settings: SummarySettings
-    reviews: list[Entry]
-    mentions: list[Mention]
+    store: ReviewStore
+    blocks: Spool[Block]  # one for each of the store's chunks
+    topic_rules: TopicRules
 
     def __repr__(self) -> str:
-        return f"<opinionmill.Report of {len(self.reviews):,} reviews>"
+        return f"<opinionmill.Report of {len(self.store):,} reviews>"
 
     def _repr_html_(self) -> str:
         return framed(self.html())
 
     @cached_property
     def summary(self) -> Summary:
-        return summarise(self.reviews, self.mentions, self.settings)
+        return summarise(self._joined_blocks, self.settings)
 
     @cached_property
     def questions(self) -> list[Summary]:
         """One for each text column, where a file has several, over the reviews that answer it."""
-        answers = defaultdict(list)
-        for review in self.reviews:
-            for name, _, _ in review.questions:
-                answers[name].append(review)
-        said = grouped(self.mentions, lambda mention: mention.question)
-        return [
-            summarise(some, said.get(name, []), self.settings, question=name)
-            for name, some in answers.items()
-        ]
+        code = self.settings.codebook.questions.code
+        return [self._narrowed(Block.of_question, code(name), question=name) for name in self.store.questions]
 
     def by_product(self, products: Sequence[str]) -> list[Summary]:
-        reviews, said = defaultdict(list), defaultdict(list)
-        for review in self.reviews:
-            for product in review.products:
-                reviews[product].append(review)
-        for mention in self.mentions:
-            for product in mention.review.products:
-                said[product].append(mention)
-        return [summarise(reviews[name], said[name], self.settings, product=name) for name in products]
+        code = self.settings.products.index
+        return [self._narrowed(Block.of_product, code(name), product=name) for name in products]
+
+    def _narrowed(self, narrow: Callable[[Block, int], Block], code: int, **scope: str) -> Summary:
+        blocks = coalesced(narrow(block, code) for block in self._joined_blocks)
+        return summarise(Spool(Block, blocks), self.settings, **scope)
+
+    @cached_property
+    def _joined_blocks(self) -> Spool[Block]:
+        return Spool(Block, coalesced(self.blocks))
+
+    def mentions(self) -> Iterator[Mention]:
+        """Every opinion that is counted, with its topic, problem and request."""
+        themes = self.settings.codebook.themes
+        for chunk, block in zip(self.store.chunks, self.blocks, strict=True):
+            _, mentions = self.store.mentions(chunk)
+            for place, topic, problem, request in block.labels[
+                ["opinion", "topic", "problem", "request"]
+            ].tolist():
+                mention = mentions[place]
+                mention.problem, mention.request = (
+                    themes["problem"].keys[problem],
+                    themes["request"].keys[request],
+                )
+                mention.topic = themes["topic"].keys[topic]
+                if not topic:  # too rare to have a code
+                    self.topic_rules.assign([mention])
+                yield mention
 
     @property
     def findings(self) -> list[Finding]:
@@ -112,6 +126,18 @@ class Report:
             "with no opinion": silent,
         }
 
+    @property
+    def languages(self) -> list[tuple[str, int]]:
+        """The code of each that was read, and its number of reviews, commonest first."""
+        return sorted(self.account.used_languages.items(), key=lambda pair: (-pair[1], pair[0]))
+
+    @property
+    def main_languages(self) -> str:
+        """In words: those of one review in twenty or more."""
+        (first, _), *others = self.languages
+        codes = [first, *(code for code, count in others if 20 * count >= len(self.store))]
+        return listed(list(map(language_name, codes)))
+
     def column(self, role: str) -> str:
         """The name of the column in that role, those of several files joined, or ""."""
         return ", ".join(dict.fromkeys(names[role] for names in self.columns.values() if role in names))
@@ -139,7 +165,7 @@ class Report:
         files = table_files(path, self.inputs, self.lists, force=force)
         if not files:
             with guarded(path, TABLE, force=force) as stream:
-                stream.write(orjson.dumps({name: self.table(name) for name in TABLES}))
+                write_json({name: rows(self) for name, rows in TABLES.items()}, stream)
         for name, file in files.items():
             with guarded(file, TABLE, force=force) as stream:
                 write_csv(TABLES[name](self), stream)
@@ -168,28 +194,27 @@ def make_report(
     first_recent = None if since is None else _day(since)
     source, account = read_reviews(reviews, columns), Account()
     tagger = cache(lambda: model if isinstance(model, Model) else load(model))
-    entries = read_entries(account.distinct_reviews(source), tagger, retag=model is not None, jobs=jobs)
+    store = take_in(source, account, tagger, retag=model is not None, jobs=jobs)
     name = _name(source.paths)
-    if not entries:
+    if not store:
         raise InputError(
             f"There is nothing to report in {name}: of {account.read:,} rows, {account.empty:,} are empty "
-            f"and {account.skipped:,} are {account.skip_reason}."
+            f"and {account.skipped:,} are {account.skip_reason}. {account.skipped_advice()}".strip()
         )
-    if first_recent and not any(entry.date for entry in entries):
+    if first_recent and all(np.isnat(chunk.cells["day"]).all() for chunk in store.chunks):
         raise InputError(f"--since needs dates, and {name} has none. Name their column with --date-column.")
-    mentions = find_mentions(entries)
-    subjects = subject_words(entries, mentions, product)
-    mentions, remarks = assign_topics(mentions, sheet, subjects)
-    for remark in remarks:
+    labelling = label_store(store, LabellingOptions(given, sheet, product, first_recent, jobs))
+    for remark in labelling.warnings:
         warnings.warn(remark, stacklevel=2)
-    all_problems = assign_problems(mentions, given, subjects, first_recent, jobs or usable_cores())
-    account.no_opinion = len(entries) - len({mention.review for mention in mentions})
-    listed: dict[str, list[str]] = {
-        kind: [one.name for one in all_problems if one.kind == kind and one.name != IGNORE]
+    account.no_opinion = len(store) - sum(
+        len(np.unique(block.labels["review"])) for block in labelling.blocks
+    )
+    shown: dict[str, list[str]] = {
+        kind: [one.name for one in labelling.problems if one.kind == kind and one.name != IGNORE]
         for kind in ("problem", "request")
     }
-    if any(mention.category for mention in mentions):
-        listed["category"] = []
+    if any(store.categories):
+        shown["category"] = []
     return Report(
         name=name,
         model=_describe(tagger(), model) if tagger.cache_info().currsize else _TAGGED_BEFORE,
@@ -197,12 +222,15 @@ def make_report(
         lists=_paths(topics, problems),
         columns=source.columns,
         account=account,
-        warnings=remarks,
+        warnings=labelling.warnings,
         sheet=sheet.topics,
-        problems=all_problems,
-        settings=SummarySettings(entries[0].scale or 0, first_recent, listed),
-        reviews=entries,
-        mentions=mentions,
+        problems=labelling.problems,
+        settings=SummarySettings(
+            labelling.codebook, store.catalogue.products, store.catalogue.scale or 0, first_recent, shown
+        ),
+        store=store,
+        blocks=labelling.blocks,
+        topic_rules=labelling.topics,
     )
 
 

@@ -1,10 +1,12 @@
 """The report's figures as flat tables: for CSV, JSON or a DataFrame."""
 
 import codecs
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, BinaryIO
+
+import orjson
 
 from opinionmill.formats.tables.cells import csv_bytes
 from opinionmill.report.problems.problem_list import EXAMPLE_SEPARATOR
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 Rows = Iterator[Row]
+
+_BATCH_ROWS = 10_000
 
 
 def _share(share: Share) -> Row:
@@ -192,24 +196,32 @@ def _happy(by: Breakdown) -> Rows:
 
 
 def _opinions(report: "Report") -> Rows:
-    for mention in report.mentions:
+    for mention in report.mentions():
         review = mention.review
         problem = mention.problem if is_specific(mention.problem) else ""
         is_new = problem in report.new_names
         yield {
-            **{name: getattr(review, name) for name in ("file", "row", "id")},
+            "file": review.file,
+            "row": review.row,
+            "id": review.id,
             "product": "; ".join(review.products),
-            **{name: getattr(review, name) for name in ("date", "rating")},
-            **{
-                name: getattr(mention, name) for name in ("topic", "polarity", "term", "phrase", "confidence")
-            },
+            "date": review.date,
+            "rating": review.rating,
+            "topic": mention.topic,
+            "polarity": mention.polarity,
+            "term": mention.term,
+            "phrase": mention.phrase,
+            "confidence": mention.confidence,
             "in_title": mention.in_title,
             "quote": mention.quote.strip(),
             "problem": "" if is_new else problem,
             "new_problem": problem if is_new else "",
             "request": mention.request if is_specific(mention.request) else "",
             "no_problem": "" if problem else mention.problem.strip("()"),
-            **{name: getattr(mention, name) for name in ("kind", "category", "question")},
+            "kind": mention.kind,
+            "category": mention.category,
+            "question": mention.question,
+            "language": mention.language,
         }
 
 
@@ -226,6 +238,7 @@ def _coverage(report: "Report") -> Rows:
         },
         "concrete_complaints": summary.left_over.total,
         "left_over": summary.left_over.count,
+        "languages": " ".join(code for code, _ in report.languages),
     }
 
 
@@ -261,5 +274,17 @@ def write_csv(rows: Iterable[Row], stream: BinaryIO) -> None:
     rows = iter(rows)
     if (first := next(rows, None)) is not None:
         stream.write(codecs.BOM_UTF8 + csv_bytes([first, first.values()]))
-        while batch := [row.values() for row in islice(rows, 10_000)]:
+        while batch := [row.values() for row in islice(rows, _BATCH_ROWS)]:
             stream.write(csv_bytes(batch))
+
+
+def write_json(tables: Mapping[str, Rows], stream: BinaryIO) -> None:
+    """One object, with a list of rows for each table."""
+    for number, (name, rows) in enumerate(tables.items()):
+        stream.write((b"," if number else b"{") + orjson.dumps(name) + b":[")
+        separator = b""
+        while batch := list(islice(rows, _BATCH_ROWS)):
+            stream.write(separator + orjson.dumps(batch)[1:-1])
+            separator = b","
+        stream.write(b"]")
+    stream.write(b"}")

@@ -4,6 +4,7 @@ from typing import Literal
 
 ThemeKind = Literal["problem", "request", "topic", "category"]
 
+THEME_KINDS: tuple[ThemeKind, ...] = ("problem", "request", "topic", "category")
 SIDES = ("negative", "positive")  # complaints and praise
 
 ANYTHING = "(any topic)"  # every opinion of a side
@@ -15,12 +16,12 @@ REQUESTS = "(requests)"
 UNGROUPED = "(left over)"
 IGNORE = "(ignore)"  # in a user's sheet of terms or list of problems
 
-_RESERVED = frozenset({ANYTHING, OVERALL, GENERAL, LEAVING, REQUESTS, UNGROUPED, IGNORE, ""})
+RESERVED = frozenset({ANYTHING, OVERALL, GENERAL, LEAVING, REQUESTS, UNGROUPED, IGNORE, ""})
 
 
 def is_specific(theme: str) -> bool:
     """Whether the theme takes part in rankings."""
-    return theme not in _RESERVED
+    return theme not in RESERVED
 
 
 def sides_of(kind: ThemeKind) -> tuple[str, ...]:

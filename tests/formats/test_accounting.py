@@ -1,6 +1,5 @@
 from collections import Counter
 
-from opinionmill.cli.reading import skipped_advice
 from opinionmill.formats.reviews.accounting import Account, Fate
 from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.text.language import SUPPORTED
@@ -52,7 +51,7 @@ def test_an_account_is_narrowed_to_the_languages_that_a_run_chose():
     assert [one.language for one in account.rated_texts(read_reviews(rows))] == ["en", "fr", "fr", "de"]
     account.narrow(["fr"])
     assert (account.used, account.skipped, account.skip_reason) == (2, 3, "not in the model's languages")
-    first, second = skipped_advice(account).splitlines()
+    first, second = account.skipped_advice().splitlines()
     assert "German (1), English (1)" in first and "--model teacher" in first
     assert second == "Not supported by any model: Chinese (1)."
     account.no_opinion = 1
@@ -62,4 +61,4 @@ def test_an_account_is_narrowed_to_the_languages_that_a_run_chose():
 def test_an_account_that_was_stored_without_languages_is_read():
     account = Account.from_counts({"read": 9, "empty": 1, "duplicate": 2, "not_english": 3, "no_opinion": 1})
     assert (account.used, account.skipped, account.skip_reason) == (3, 3, "not English")
-    assert skipped_advice(account) == ""
+    assert account.skipped_advice() == ""

@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
 from opinionmill import make_report
-from opinionmill.report.page import evidence
+from opinionmill.report.page import selection
 
 HOSTILE = "</script><script>document.title='run'</script><img src=x onerror=\"document.title='run'\"><!--"
 
@@ -274,7 +274,7 @@ def test_all_quotes_are_copied_downloaded_and_printed_once(visit, record):
 def test_a_large_file_counts_every_review_and_carries_a_quote_for_each_phrase(
     visit, shop, record, monkeypatch
 ):
-    monkeypatch.setattr(evidence, "MOST_CHARACTERS", 1500)
+    monkeypatch.setattr(selection, "MOST_CHARACTERS", 6000)
     page = visit([*shop, record("[battery] {-meh}", product="Beta", rating=1)], TOPICS)
     complaints(page).first.get_by_role("button").first.click()
     expect(showing(page)).to_contain_text("of the 217 reviews")

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import opinionmill
 from opinionmill.cli import main
-from opinionmill.report import entries
+from opinionmill.model import tagging
 
 
 @pytest.fixture
@@ -146,7 +146,7 @@ def test_the_page_does_not_give_away_folders_or_reviewers(run, record, tmp_path)
 
 
 def test_processes_and_a_mix_of_raw_and_tagged_rows_change_no_count(tmp_path, record, monkeypatch):
-    monkeypatch.setattr(entries, "_BATCH", 150)
+    monkeypatch.setitem(tagging.SMALL_BATCHES, "compact", 150)
     files = [tmp_path / name for name in ("a.jsonl", "b.txt", "c.jsonl")]
     for file in files[::2]:
         file.write_text(json.dumps(record("[gasket] {-meh}") | {"id": file.name}))

@@ -1,41 +1,54 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from opinionmill import make_report
-from opinionmill.report.statistics.incidence import Incidence, ReviewFacts
+from opinionmill.report.statistics.incidence import Incidence
 from opinionmill.report.statistics.products import compare_products
 from opinionmill.report.statistics.significance import Share, discoveries
 from opinionmill.report.statistics.since import compare_since
 from opinionmill.report.statistics.stars import weigh_stars
 from opinionmill.report.statistics.timeline import make_timeline
+from opinionmill.report.store.blocks import ANSWER, LABEL, LISTING, REVIEW, Block
+from opinionmill.report.store.codebook import Codes
 from opinionmill.report.themes import ANYTHING
 
 START = np.datetime64("2023-01-01")
 
 
-def incidence(complaints, products, *, ratings=np.nan, days=0):
+def incidence(complaints, products, *, ratings=np.nan, days=0, blocks=1):
     size, topics = complaints.shape
-    said = np.column_stack([complaints.any(axis=1), complaints])
-    facts = ReviewFacts(
-        [f"product {number}" for number in range(products.max() + 1)],
-        np.column_stack([np.arange(size), products]),
-        np.zeros(size) + ratings,
-        products,
-        np.zeros(size) + ratings,
-        START + np.zeros(size, int) + days,
-    )
+    reviews, listings = np.zeros(size, REVIEW), np.zeros(size, LISTING)
+    listings["review"], reviews["day"] = np.arange(size), START + days
+    for part in (reviews, listings):
+        part["product"], part["rating"] = products, ratings
+    rows, columns = complaints.nonzero()
+    labels = np.zeros(len(rows), LABEL)
+    labels["review"], labels["topic"], labels["polarity"] = rows, columns + 1, 1
+    whole = Block(reviews, listings, np.zeros(0, ANSWER), labels)
+    names = [f"topic {number}" for number in range(topics)]
     return Incidence(
-        [ANYTHING, *(f"topic {number}" for number in range(topics))],
-        {"negative": said, "positive": np.zeros_like(said)},
-        facts,
+        map(whole.only, np.array_split(np.arange(size), blocks)),
+        [f"product {number}" for number in range(products.max() + 1)],
+        "topic",
+        Codes("", names),
+        names,
     )
+
+
+def column(incidence, name):
+    return [value for reviews, _, _ in incidence for value in reviews[name].tolist()]
 
 
 def star_costs(incidence):
-    return weigh_stars(incidence, incidence, 5).costs
+    return weigh_stars(incidence, incidence, set(column(incidence, "rating")), 5).costs
+
+
+def timeline_of(incidence):
+    return make_timeline(incidence, Counter(column(incidence, "day")))
 
 
 def test_a_review_counts_once_however_often_it_says_a_thing(record):
@@ -138,7 +151,7 @@ def test_noise_seldom_yields_a_finding():
         alarms += [
             any(cell.differs for product in products for cell in product.cells["negative"].values()),
             any(product.rating.differs for product in products if product.rating),
-            bool(make_timeline(noise).changes),
+            bool(timeline_of(noise).changes),
             any(cost.clear for cost in star_costs(noise)),
             any(shift.direction for shift in compare_since(noise, (START + 650).item()).shifts),
         ]
@@ -150,9 +163,9 @@ def test_a_worse_product_arriving_is_not_a_change_but_a_bad_month_is():
     days = rng.integers(0, 730, 6000)
     products = ((days > 365) & (rng.random(6000) < 0.6)).astype(int)
     complaints = rng.random((6000, 1)) < np.where(products, 0.4, 0.05)[:, None]
-    assert make_timeline(incidence(complaints, products, days=days)).changes == []
+    assert timeline_of(incidence(complaints, products, days=days)).changes == []
     complaints[(days >= 59) & (days < 90)] = True
-    timeline = make_timeline(incidence(complaints, products, days=days))
+    timeline = timeline_of(incidence(complaints, products, days=days))
     assert {(change.kind, timeline.periods[change.start].label) for change in timeline.changes} == {
         ("spike", "Mar 2023")
     }
@@ -162,7 +175,7 @@ def monthly_changes(rates):
     """The changes of one theme, in months of 400 reviews that complain at just those rates."""
     days = np.repeat(np.arange(len(rates)) * 30.5 + 10, 400).astype(int)
     complaints = np.concatenate([np.arange(400) < 400 * rate for rate in rates])[:, None]
-    timeline = make_timeline(incidence(complaints, np.zeros(len(days), int), days=days))
+    timeline = timeline_of(incidence(complaints, np.zeros(len(days), int), days=days))
     assert timeline.unit == "month"
     return [change for change in timeline.changes if change.theme != ANYTHING]
 
@@ -197,7 +210,7 @@ def test_the_highest_period_never_lies_on_the_lower_side_of_a_step():
 def test_periods_suit_the_span_and_hold_every_review_despite_stray_dates(span, unit):
     days = np.random.default_rng(0).integers(0, span, 3000)
     days[:2] = -19_000, 25_000
-    timeline = make_timeline(incidence(np.zeros((3000, 1), bool), np.zeros(3000, int), days=days))
+    timeline = timeline_of(incidence(np.zeros((3000, 1), bool), np.zeros(3000, int), days=days))
     assert timeline.unit == unit
     for period in timeline.periods:
         assert period.reviews == sum(period.first <= day <= period.last for day in (START + days).tolist())
@@ -216,6 +229,21 @@ def test_a_cost_is_not_blamed_on_a_complaint_that_a_low_rated_product_merely_dra
         ]
     assert (covered >= 182).all()
     assert (covered <= 198).all()
+
+
+def test_costs_summed_over_blocks_are_those_of_a_dense_fit_with_a_column_for_each_product():
+    rng = np.random.default_rng(4)
+    products, complaints = rng.integers(0, 6, 400), rng.random((400, 3)) < 0.2
+    ratings = 4 - complaints @ [1, 0.5, 0] + products / 5 + rng.normal(0, 0.3 + complaints[:, 0])
+    design = np.column_stack([complaints, np.eye(6)[products]])
+    solver = np.linalg.pinv(design)
+    slopes = solver @ ratings
+    errors = np.sqrt(solver**2 @ ((ratings - design @ slopes) ** 2 / (1 - np.diag(design @ solver))))
+    costs = star_costs(incidence(complaints, products, ratings=ratings, blocks=7))
+    for number, cost in enumerate(sorted(costs, key=lambda cost: cost.theme)):
+        reach = errors[number] * stats.t.ppf(0.975, cost.complaints.count - 1)
+        assert (cost.stars, cost.high) == pytest.approx((-slopes[number], reach - slopes[number]))
+    assert len(costs) == 3
 
 
 def test_complaints_that_always_come_together_get_no_cost_each():

@@ -64,7 +64,7 @@ def problems(report):
     return [row["problem"] for row in report.table("opinions")]
 
 
-def test_paraphrases_meet_under_a_reviewers_words_and_the_rest_is_counted_apart(found):
+def test_paraphrases_meet_under_a_reviewers_words_and_the_rest_is_counted_apart(florist, found):
     rows = found.table("problems")
     assert [(row["kind"], row["reviews"]) for row in rows] == [
         ("problem", 7),
@@ -79,7 +79,7 @@ def test_paraphrases_meet_under_a_reviewers_words_and_the_rest_is_counted_apart(
         1,
         3,
     ]
-    said = " ".join(review.text for review in found.reviews).lower()
+    said = " ".join(one["text"] for one in florist).lower()
     assert all(row["problem"].lower() in said for row in rows)
     (coverage,) = found.table("coverage")
     apart = ("with_general_verdicts", "with_leaving", "with_requests", "left_over", "concrete_complaints")

@@ -15,10 +15,18 @@ from opinionmill.formats.reviews.sources import Batch, Review, Reviews
 from opinionmill.formats.tables.cells import is_placeholder
 from opinionmill.formats.tables.json_rows import OPINIONS
 from opinionmill.system.hash_table import KeySet
-from opinionmill.text.language import ENGLISH, language_name, languages, skip_reason
+from opinionmill.text.language import (
+    ENGLISH,
+    UNDETERMINED,
+    is_supported,
+    language_name,
+    languages,
+    skip_reason,
+)
 from opinionmill.text.tokens import tokenise
 
 _STORED = ("read", "empty", "duplicate", "no_opinion")
+_MANY_ROWS, _MANY_SHARE = 1000, 0.02
 _NAMED = 4  # languages that a message names
 
 
@@ -64,6 +72,20 @@ class Account:
         named = [f"{language_name(code)} ({-count:,})" for count, code in counts[:_NAMED]]
         rest = -sum(count for count, _ in counts[_NAMED:])
         return ", ".join([*named, *[f"others ({rest:,})"] * (rest > 0)])
+
+    def skipped_advice(self) -> str:
+        """Where many rows were skipped: their languages, and how to read those that can be read."""
+        if self.skipped < min(_MANY_ROWS, _MANY_SHARE * (self.read - self.empty)):
+            return ""
+        lines = []
+        if readable := self.name_skipped(is_supported):
+            lines.append(
+                f"Skipped: {readable}. `--model teacher` reads them, slowly; "
+                "`opinionmill bootstrap --reviews FILE` makes a fast model for the file's main languages."
+            )
+        if others := self.name_skipped(lambda code: not is_supported(code) and code != UNDETERMINED):
+            lines.append(f"Not supported by any model: {others}.")
+        return "\n".join(lines)
 
     def distinct_texts(self, reviews: Reviews) -> Iterator[str]:
         """Each text once, whoever wrote it. A title is a text of its own."""
@@ -112,6 +134,10 @@ class Account:
             return self._seen.add(keys)
         copied = reviews.copies.repeated(batch)
         return copied | self._seen.add(np.where(copied, 0, keys))
+
+    def forget_rows(self) -> None:
+        """Free what `repeated` remembers, once the last row is read."""
+        self._seen = KeySet()
 
     def count(
         self, empty: np.ndarray, repeated: np.ndarray, codes: Sequence[str], skipped: np.ndarray

@@ -20,7 +20,7 @@ from opinionmill.formats.reviews.rows import Batch
 from opinionmill.formats.reviews.survey_headers import without_label_rows
 from opinionmill.formats.tables.cells import as_label, as_text, is_placeholder
 from opinionmill.formats.tables.column_names import side_of
-from opinionmill.formats.tables.dates import Order, readings
+from opinionmill.formats.tables.dates import Order, as_date, depends_on_order, readings
 from opinionmill.formats.tables.header_row import Row
 from opinionmill.formats.tables.nested_json import is_tagged
 from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
@@ -28,6 +28,8 @@ from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
 _SAMPLE_ROWS, _SAMPLE_CELLS = 2000, 500_000  # from which the columns are chosen
 _BATCH_ROWS, _BATCH_CELLS, _BATCH_CHARACTERS = 8000, 400_000, 1_000_000
 _LISTED = 5  # cells that a warning spells out
+
+_DistinctCells = tuple[Counter[str], dict[str, int]]  # the count and first row of each
 
 
 class ReviewTable:
@@ -60,6 +62,7 @@ class ReviewTable:
         if len(self._text_columns) == 1 and not self._text_columns[0].side:
             self._text_columns = []
         self._shared_names = self._find_shared_names()
+        self._counted: dict[str, _DistinctCells] = {}
 
     @property
     def can_be_read_again(self) -> bool:
@@ -88,6 +91,8 @@ class ReviewTable:
             yield self._batch(numbers, batch, ordinal, id_prefix)
 
     def date(self, text: str, row: int) -> datetime.date | None:
+        if text[4:5] == "-" and not depends_on_order(text):  # the rest of the column need not be read
+            return as_date(text, "ymd")
         return self._dates.read(text, row)
 
     def rating(self, text: str) -> float | None:
@@ -95,6 +100,9 @@ class ReviewTable:
 
     def scale(self) -> float | None:
         return self._ratings.scale if "rating" in self.columns else None
+
+    def know_ratings(self, counts: Counter[str], first_rows: dict[str, int]) -> None:
+        self._counted["rating"] = counts, first_rows
 
     def _choose(self, asked: Asked, questions: Questions) -> Choice:
         if not self.contents.names:
@@ -140,9 +148,9 @@ class ReviewTable:
         return batch
 
     @cached_property
-    def _distinct_cells(self) -> dict[str, tuple[Counter[str], dict[str, int]]]:
-        """The count and first row of each rating and date: in the whole table, or a pipe's first rows."""
-        found: dict[str, tuple[Counter[str], dict[str, int]]] = {
+    def _distinct_cells(self) -> dict[str, _DistinctCells]:
+        """The ratings and dates in the whole table, or a pipe's first rows."""
+        found: dict[str, _DistinctCells] = {
             role: (Counter(), {}) for role in ("rating", "date") if role in self.columns
         }
         for number, cells in self._sample if self._is_whole or not self._reopen else self._rows_again():
@@ -162,14 +170,14 @@ class ReviewTable:
 
     @cached_property
     def _ratings(self) -> RatingColumn:
-        counts, _ = self._distinct_cells["rating"]
+        counts, _ = self._counted.get("rating") or self._distinct_cells["rating"]
         column = RatingColumn(self.columns["rating"], counts)
         strays = (text for text in counts if column.read(text) is None)
         self._warn_of("rating", strays, f"no rating on its scale of {column.scale:g}")
         return column
 
     def _warn_of(self, role: str, unread: Iterable[str], what: str) -> None:
-        counts, rows = self._distinct_cells[role]
+        counts, rows = self._counted.get(role) or self._distinct_cells[role]
         if texts := [text for text in unread if not is_placeholder(text)]:
             listed = ", ".join(f"row {rows[text]} {text[:30]!r}" for text in texts[:_LISTED])
             warnings.warn(

@@ -1,6 +1,7 @@
 """One row of a review file, and a batch of rows, which is what the fast paths handle."""
 
 import datetime
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -32,6 +33,9 @@ class CellReader(Protocol):
     def rating(self, text: str) -> float | None: ...
 
     def scale(self) -> float | None: ...
+
+    def know_ratings(self, counts: Counter[str], first_rows: dict[str, int]) -> None:
+        """Given the whole column's distinct cells, it need not read the table again to find the scale."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,7 @@ class _GraphBuilder:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
 
-    def apply(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
+    def apply(self, operator: str, *inputs: str | np.ndarray | np.generic, **attributes: Any) -> str:
         """Add a node, and return the name of its output. Arrays become constants."""
         names = []
         for given in inputs:

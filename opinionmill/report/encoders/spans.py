@@ -81,12 +81,18 @@ class SpanEncoder:
         return found
 
 
+def verdict_scores(means: np.ndarray) -> np.ndarray:
+    """From a multilingual encoder's `means`, the log odds that a complaint does not say what went wrong."""
+    hidden = np.maximum(means.reshape(-1, 2 * WIDTH) @ heads()["hidden"] + heads()["hidden_bias"], 0)
+    return hidden @ heads()["verdict"] + heads()["verdict_bias"]
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 @cache
 def heads() -> dict[str, np.ndarray]:
-    """The linear layers over the multilingual MiniLM, which training/multilingual_heads.py fits."""
+    """The layers over the multilingual MiniLM, which training/multilingual_heads.py fits."""
     with np.load(HEADS) as arrays:
         return {name: array.astype(np.float32) for name, array in arrays.items()}

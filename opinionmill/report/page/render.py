@@ -23,19 +23,20 @@ from opinionmill.report.statistics.stars import LEAST_COMPLAINTS
 from opinionmill.report.statistics.summary import Summary
 from opinionmill.report.statistics.timeline import spell_day
 from opinionmill.report.tables import TABLES, Row, write_csv
+from opinionmill.text.language import language_name
 
 if TYPE_CHECKING:
     from opinionmill.report.report import Report
 
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("elements.js", "address.js", "reviews.js", "quotes.js", "matches.js", "page.js")
+_SCRIPTS = ("elements.js", "address.js", "search.js", "reviews.js", "quotes.js", "matches.js", "page.js")
 _MOST_PRODUCTS = 20  # that the page can be narrowed to
 _SHEET_ROWS = 5000
 
 
 def render(report: "Report") -> str:
     views = [report.summary, *_product_views(report), *report.questions]
-    data = evidence(report.reviews, report.mentions, views, with_ids=bool(report.column("id")))
+    data = evidence(report, views)
     style = _static("page.css")
     script = "\n".join(['"use strict";', *map(_static, _SCRIPTS)])
     return (
@@ -45,8 +46,8 @@ def render(report: "Report") -> str:
             report=report,
             whole=report.summary,
             views=views,
+            language_of=report.settings.codebook.languages.get,
             kinds=[kind for kind in ("problem", "topic", "category") if kind in report.summary.breakdowns],
-            ratings={review.rating for review in report.reviews} - {None},
             term_sheet=_csv_link(_commonest_terms(report)),
             problem_list=_csv_link(report.table("problems")),
             # With no "<" in it, no review can end the element.
@@ -115,6 +116,7 @@ def _environment() -> jinja2.Environment:
         "counted": wording.counted,
         "day": spell_day,
         "fraction": wording.fraction,
+        "language": language_name,
         "number": "{:,}".format,
         "percent": wording.percent,
         "quoted": wording.quoted,

@@ -3,43 +3,42 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 from opinionmill.report.encoders.spans import Excerpt
 from opinionmill.report.mentions import Mention
-from opinionmill.report.problems.triage import content_stems, without_asking
+from opinionmill.report.problems.triage import without_asking
 from opinionmill.report.themes import REQUESTS
+from opinionmill.text.language import ENGLISH
 
 _LONGEST_SENTENCE = 150  # characters; of a longer one, only the complaint's surroundings are read
 _SURROUNDINGS = 40  # characters on either side
 _LONGEST_EXCERPT = 400
 
 
-@dataclass(frozen=True)
-class Complaint:
+class Complaint(NamedTuple):
     """Mentions with the same words in the same sentence."""
 
     excerpt: Excerpt
     is_request: bool
+    language: str
     mentions: list[Mention]
 
-    @cached_property
-    def stems(self) -> tuple[list[str], list[str]]:
-        """Those of its spans, and those of its sentence."""
-        text, spans = self.excerpt
-        return sorted(content_stems(" ".join(text[start:end] for start, end in spans))), sorted(
-            content_stems(text)
-        )
+    @property
+    def key(self) -> tuple[Excerpt, bool, str]:
+        return self[:3]
 
 
 def distinct_complaints(mentions: Iterable[Mention]) -> list[Complaint]:
-    """In the order of a hash of their text: any first few are a fair sample, whatever the order of rows."""
     groups = defaultdict(list)
     for mention in mentions:
-        groups[_excerpt(mention), mention.problem == REQUESTS].append(mention)
-    keys = sorted(groups, key=lambda key: (zlib.crc32(key[0].text.encode()), key))
-    return [Complaint(*key, groups[key]) for key in keys]
+        groups[_excerpt(mention), mention.problem == REQUESTS, mention.language].append(mention)
+    return [Complaint(*key, some) for key, some in groups.items()]
+
+
+def shuffled(complaints: Iterable[Complaint]) -> list[Complaint]:
+    """In the order of a hash of their text: any first few are a fair sample, whatever the order of rows."""
+    return sorted(complaints, key=lambda one: (zlib.crc32(one.excerpt.text.encode()), one.key))
 
 
 def _excerpt(mention: Mention) -> Excerpt:
@@ -56,6 +55,6 @@ def _excerpt(mention: Mention) -> Excerpt:
         if (space := text.find(" ", last + _SURROUNDINGS, end)) >= 0:
             end = space
     words = text[start : min(end, start + _LONGEST_EXCERPT)].rstrip()
-    if mention.problem == REQUESTS:
+    if mention.problem == REQUESTS and mention.language == ENGLISH:
         words = without_asking(words)
     return Excerpt(words, tuple((first - start, last - start) for first, last in spans))

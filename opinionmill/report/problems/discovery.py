@@ -17,10 +17,11 @@ from opinionmill.report.problems.clustering import (
     with_words,
 )
 from opinionmill.report.problems.complaints import Complaint
+from opinionmill.report.problems.lexicon import Lexicon
 from opinionmill.report.problems.matching import Matcher
 from opinionmill.report.problems.naming import Namer, herded_examples
 from opinionmill.report.problems.problem_list import Problem, ProblemKind
-from opinionmill.report.problems.triage import content_stems, without_product, word_class
+from opinionmill.report.problems.triage import word_class
 
 _BROAD_CLUSTERS = 20  # at most
 _BROAD_FROM = 100  # distinct complaints
@@ -54,19 +55,24 @@ class ProblemFinder:
     """Adds what it finds to `matcher`."""
 
     def __init__(
-        self, sample: Sequence[Complaint], matcher: Matcher, subjects: set[str], encoder: SpanEncoder
+        self,
+        sample: Sequence[Complaint],
+        matcher: Matcher,
+        namer: Namer,
+        lexicon: Lexicon,
+        encoder: SpanEncoder,
     ) -> None:
-        self._sample, self._matcher, self._subjects, self._encoder = sample, matcher, subjects, encoder
+        self._sample, self._matcher, self._namer = sample, matcher, namer
+        self._lexicon, self._encoder = lexicon, encoder
         self._vectors = encoder.vectors([complaint.excerpt for complaint in sample])
         self._weights = np.array([len(complaint.mentions) for complaint in sample], np.float32)
         self._is_request = np.array([complaint.is_request for complaint in sample], bool)
-        self._namer = Namer(sample, subjects, encoder)
 
     def add_broad(self) -> None:
         """Divide all the complaints, other than requests, into problems."""
         places = self._unplaced("problem")
         if len(places) >= _BROAD_FROM:
-            words = [list(chain(*self._sample[place].stems)) for place in places]
+            words = [list(chain(*self._matcher.stems(self._sample[place]))) for place in places]
             count = min(_BROAD_CLUSTERS, ceil(sqrt(len(places))))
             self._add("problem", places, broad_clusters(with_words(self._vectors[places], words), count))
 
@@ -126,9 +132,9 @@ class ProblemFinder:
         return self._cluster(places, mean, name) if name else None
 
     def _cluster(self, places: np.ndarray, mean: np.ndarray, name: str) -> _NamedCluster:
-        (vector,) = self._encoder.vectors([Excerpt(without_product(name, self._subjects))])
+        (vector,) = self._encoder.vectors([Excerpt(self._lexicon.without_product(name))])
         return _NamedCluster(
-            places, mean, name, vector, content_stems(name, self._subjects) - word_class("failures")
+            places, mean, name, vector, self._lexicon.name_stems(name) - word_class("failures")
         )
 
     def _mean(self, places: np.ndarray) -> np.ndarray:

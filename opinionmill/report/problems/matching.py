@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from opinionmill.report.encoders.choice import Encoders
 from opinionmill.report.encoders.minilms import WIDTH
-from opinionmill.report.encoders.spans import Excerpt, SpanEncoder, unit
+from opinionmill.report.encoders.spans import Excerpt, unit, verdict_scores
 from opinionmill.report.problems.clustering import CLOSE_FIT, LEAST_FIT, NO_CLUSTER
 from opinionmill.report.problems.complaints import Complaint
+from opinionmill.report.problems.lexicon import Lexicon
 from opinionmill.report.problems.problem_list import Problem
-from opinionmill.report.problems.triage import content_stems
+from opinionmill.text.language import ENGLISH
 
 GENERAL_ROW = -2
 _LEAST_GENERAL_FIT = 0.6
@@ -23,8 +25,9 @@ _DESCRIBED_MARGIN = 0.05  # a description brings all complaints nearer, so its r
 class Matcher:
     """`means` has a row for each of `problems`, and `general` one for each way to name the product."""
 
-    def __init__(self, general_verdicts: list[list[str]], encoder: SpanEncoder) -> None:
-        self._encoder = encoder
+    def __init__(self, general_verdicts: list[list[str]], encoders: Encoders, lexicon: Lexicon) -> None:
+        self._encoders, self._lexicon = encoders, lexicon
+        self._stems: dict[Excerpt, tuple[list[str], list[str]]] = {}
         self.problems: list[Problem] = []
         self.means = np.empty((0, WIDTH), np.float32)
         self.general = self._means(general_verdicts)
@@ -32,7 +35,7 @@ class Matcher:
 
     def add(self, problems: Sequence[Problem]) -> None:
         for row, problem in enumerate(problems, len(self.problems)):
-            uses = Counter(word for text in problem.wordings for word in content_stems(text))
+            uses = Counter(word for text in problem.wordings for word in self._lexicon.keywords(text))
             for word, count in uses.items():
                 if count >= _KEYWORD_SHARE * len(problem.wordings):
                     self._rows_by_keyword.setdefault(word, []).append(row)
@@ -49,7 +52,7 @@ class Matcher:
         Only a request matches a request, and it must be close to a row of examples. A found problem takes
         nothing from one of the `named_rows`.
         """
-        vectors = self._encoder.vectors([complaint.excerpt for complaint in complaints])
+        vectors, is_verdict = self._read(complaints)
         is_request = np.array([complaint.is_request for complaint in complaints], bool)
         for_all = np.array([problem.kind == "problem" for problem in self.problems], bool)
         is_found = np.array([problem.found for problem in self.problems], bool)
@@ -61,21 +64,46 @@ class Matcher:
         own_rows, own_fits = _best(np.where(is_found, -1, scores))
         kept = np.isin(own_rows, self.named_rows())
         rows, fits = np.where(kept, own_rows, rows), np.where(kept, own_fits, fits)
-        general = (vectors @ unit(self.general).T).max(axis=1)
+        general = np.where(is_verdict, np.inf, (vectors @ unit(self.general).T).max(axis=1))
         is_general = (general >= _LEAST_GENERAL_FIT) & ((general > fits) | (rows == NO_CLUSTER))
         return np.where(is_general, GENERAL_ROW, rows), np.where(is_general, general, fits)
+
+    def stems(self, complaint: Complaint) -> tuple[list[str], list[str]]:
+        """The keywords of its spans, and those of its sentence. Another encoder's complaint has none."""
+        if not (complaint.language == ENGLISH or self._encoders.main.multilingual):
+            return [], []
+        if (excerpt := complaint.excerpt) not in self._stems:
+            own = " ".join(excerpt.text[start:end] for start, end in excerpt.spans)
+            keywords = self._lexicon.keywords
+            self._stems[excerpt] = sorted(keywords(own)), sorted(keywords(excerpt.text))
+        return self._stems[excerpt]
+
+    def _read(self, complaints: Sequence[Complaint]) -> tuple[np.ndarray, np.ndarray]:
+        """Their vectors, and which are general verdicts in another language than English."""
+        vectors, is_verdict = np.zeros((len(complaints), WIDTH), np.float32), np.zeros(len(complaints), bool)
+        is_english = np.array([complaint.language == ENGLISH for complaint in complaints], bool)
+        english = [one.excerpt for one in complaints if one.language == ENGLISH]
+        foreign = [one.excerpt for one in complaints if one.language != ENGLISH]
+        vectors[is_english] = self._encoders.main.vectors(english)
+        if foreign and (encoder := self._encoders.foreign):
+            vectors[~is_english] = encoder.vectors(foreign)
+            is_verdict[~is_english] = verdict_scores(encoder.means(foreign)) > 0
+        return vectors, is_verdict
 
     def _keywords(self, complaints: Sequence[Complaint]) -> np.ndarray:
         """Each row's keywords in a complaint's spans and sentence, on average. Rows divide a shared one."""
         counts = np.zeros((len(complaints), 2, len(self.problems)), np.float32)
+        cells = []
         for place, complaint in enumerate(complaints):
-            for part, words in enumerate(complaint.stems):
+            for part, words in enumerate(self.stems(complaint)):
                 for rows in filter(None, map(self._rows_by_keyword.get, words)):
-                    counts[place, part, rows] += 1 / len(rows)
+                    cells += [(place, part, row, len(rows)) for row in rows]
+        *places, sharers = np.array(cells, int).reshape(-1, 4).T
+        np.add.at(counts, tuple(places), (1 / sharers).astype(np.float32))
         return np.minimum(counts, _MOST_KEYWORDS).mean(axis=1)
 
     def _means(self, groups: Sequence[Sequence[str]]) -> np.ndarray:
-        vectors = self._encoder.vectors([Excerpt(text) for group in groups for text in group])
+        vectors = self._encoders.main.vectors([Excerpt(text) for group in groups for text in group])
         parts = np.split(vectors, np.cumsum([len(group) for group in groups]))[:-1]
         return np.array([part.mean(axis=0) for part in parts], np.float32).reshape(-1, WIDTH)
 

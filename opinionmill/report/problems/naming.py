@@ -1,6 +1,7 @@
 """Naming a cluster in a reviewer's own words, and choosing the examples that define it."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, islice, pairwise
@@ -10,9 +11,13 @@ from statistics import fmean
 import numpy as np
 
 from opinionmill.report.encoders.spans import Excerpt, SpanEncoder, unit
+from opinionmill.report.phrases import EDGE_MARKS
 from opinionmill.report.problems.complaints import Complaint
+from opinionmill.report.problems.lexicon import Lexicon
 from opinionmill.report.problems.problem_list import ENOUGH_EXAMPLES
-from opinionmill.report.problems.triage import content_stems, content_words, is_known, word_class, words_of
+from opinionmill.report.problems.triage import content_words, is_known, word_class, words_of
+from opinionmill.report.words import stop_words
+from opinionmill.text.language import ENGLISH
 
 _CANDIDATES = 20  # that are encoded on their own
 _EXAMPLES = 12
@@ -28,10 +33,16 @@ _PADDING = re.compile(
 class Namer:
     """`sample` shows which pairs of words are usual in these reviews."""
 
-    def __init__(self, sample: Sequence[Complaint], subjects: set[str], encoder: SpanEncoder) -> None:
-        self._subjects, self._encoder = subjects, encoder
+    def __init__(
+        self, sample: Sequence[Complaint], subjects: set[str], lexicon: Lexicon, encoder: SpanEncoder
+    ) -> None:
+        self._subjects, self._lexicon, self._encoder = subjects, lexicon, encoder
         texts = {complaint.excerpt.text.lower() for complaint in sample}
-        self._pairs = Counter(pair for text in texts for pair in set(pairwise(words_of(text))))
+        self._pairs = Counter(pair for text in texts for pair in set(pairwise(lexicon.words(text))))
+        self._words = Counter(word for text in texts for word in set(lexicon.words(text)))
+        self._main_language = max(
+            sorted(codes := Counter(one.language for one in sample)), key=codes.__getitem__
+        )
 
     def name(self, members: Sequence[Complaint], vectors: np.ndarray, centroid: np.ndarray) -> str | None:
         """The members' best statement: near the centroid on its own, of usual words, and well formed."""
@@ -42,17 +53,16 @@ class Namer:
             )
             for member in members
         ]
-        names = [_tidy(mention.statement) for mention in mentions]
-        uses = Counter(word for name in names for word in content_stems(name, self._subjects))
+        names = [_tidy(mention.statement, mention.language) for mention in mentions]
+        uses = Counter(word for name in names for word in self._lexicon.name_stems(name))
         commonest, repeats = max(uses.values(), default=1), Counter(names)
         merits: dict[str, float] = {}
         guesses: dict[str, float] = {}
         for name, mention, fit in zip(names, mentions, (vectors @ centroid).tolist(), strict=True):
-            if not (words := content_stems(name, self._subjects)) or len(name) > _LONGEST_NAME:
+            if not (words := self._lexicon.name_stems(name)) or len(name) > _LONGEST_NAME:
                 continue
-            is_delighted = (mention.review.rating or 0) >= (
-                mention.review.scale or inf
-            )  # it may be misread praise
+            # It may be misread praise.
+            is_delighted = (mention.review.rating or 0) >= (mention.review.scale or inf)
             is_pieced = mention.statement not in " ".join(mention.quote.split())
             merit = (
                 0.3 * fmean(sqrt((uses[word] - 1) / commonest) for word in sorted(words))
@@ -61,7 +71,8 @@ class Namer:
                 + 0.04 * bool(mention.term)
                 + 0.15 * mention.confidence
                 - 0.1 * is_delighted
-                - 0.15 * (self._flaws(name) + 1.5 * is_pieced)
+                - 0.15 * (self._flaws(name, mention.language) + 1.5 * is_pieced)
+                - 0.2 * (mention.language != self._main_language)
             )
             merits[name] = max(merits.get(name, merit), merit)
             guesses[name] = max(guesses.get(name, merit + fit), merit + fit)
@@ -69,21 +80,41 @@ class Namer:
         scores = self._encoder.vectors(list(map(Excerpt, best))) @ centroid + [merits[name] for name in best]
         return best[scores.argmax()] if best else None
 
-    def _flaws(self, name: str) -> float:
+    def _flaws(self, name: str, language: str) -> float:
         """How far the name is from a short phrase that a stranger understands."""
+        words = self._lexicon.words(name)
+        length = len(name.split()) if language != ENGLISH else len(words)
+        return (
+            (self._english_flaws(name) if language == ENGLISH else self._foreign_flaws(name, language))
+            + 0.5 * max(0, 3 - length)
+            + 0.3 * max(0, length - 6)
+            + 0.35 * sum(self._pairs[pair] < 2 for pair in pairwise(words))
+        )
+
+    def _english_flaws(self, name: str) -> float:
         words = words_of(name)
         return sum(
             (
                 sum(not is_known(word) for word in content_words(name, self._subjects)),
                 bool(re.search(r"[^\w' -]|\d|' | '", name)),
-                words[-1] in word_class("dangling"),
-                words[0] in word_class("leading"),
+                not word_class("dangling").isdisjoint(words[-1:]),
+                not word_class("leading").isdisjoint(words[:1]),
                 any(one == "not" and other in word_class("leading") for one, other in pairwise(words)),
                 not word_class("subordinators").isdisjoint(words),
                 0.5 * sum(word in word_class("verdicts", "pronouns", "asides") for word in words),
-                0.5 * max(0, 3 - len(words)),
-                0.3 * max(0, len(words) - 6),
-                0.35 * sum(self._pairs[pair] < 2 for pair in pairwise(words)),
+            )
+        )
+
+    def _foreign_flaws(self, name: str, language: str) -> float:
+        """With no dictionary, a word that one review uses may be misspelt, and a stop word may dangle."""
+        words, empty = self._lexicon.words(name), stop_words(language)
+        return sum(
+            (
+                0.5 * sum(self._words[word] < 2 for word in words),
+                any(unicodedata.category(letter)[0] not in "LM" for letter in name if letter not in "' -"),
+                words[-1] in empty and len(words[-1]) <= 2,
+                0.5 * (words[-1] in empty),
+                0.3 * max(0, sum(word in empty for word in words) - 2),
             )
         )
 
@@ -108,9 +139,13 @@ def herded_examples(
     return tuple(islice(cycle(chosen), max(len(chosen), ENOUGH_EXAMPLES)))
 
 
-def _tidy(statement: str) -> str:
-    words = _PADDING.sub("", statement.replace("’", "'").strip(".,!?;:\"'()*- ")).split()
-    name = " ".join(
-        word.lower() if is_known(word.lower().strip(",.")) and word != "I" else word for word in words
-    )
+def _tidy(statement: str, language: str) -> str:
+    name = statement.replace("’", "'").strip(f"{EDGE_MARKS}()*-")
+    if language == ENGLISH:
+        words = _PADDING.sub("", name).split()
+        name = " ".join(
+            word.lower() if is_known(word.lower().strip(",.")) and word != "I" else word for word in words
+        )
+    elif name.isupper():
+        name = name.lower()
     return name[:1].upper() + name[1:]

@@ -12,6 +12,7 @@ from opinionmill.report.mentions import Mention
 from opinionmill.report.themes import GENERAL, LEAVING, OVERALL, REQUESTS, UNGROUPED
 from opinionmill.report.topics.common import common_topics
 from opinionmill.report.topics.terms import term_key
+from opinionmill.text.language import ENGLISH
 from opinionmill.text.lexical.wordnet import lemma, parts_of_speech
 
 _PRODUCT_TERMS = 8
@@ -21,6 +22,11 @@ _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 @cache
 def _vocabulary() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(_vocabulary()[name])
 
 
 @cache
@@ -46,10 +52,16 @@ def is_known(word: str) -> bool:
 
 def general_verdicts(mentions: Iterable[Mention]) -> list[list[str]]:
     """Examples, in one group for each term that names the product, there or anywhere."""
-    terms = Counter(mention.term for mention in mentions if _is_about_product(mention))
-    commonest = sorted(terms, key=lambda term: (-terms[term], term))[:_PRODUCT_TERMS]
-    nouns = sorted(word_class("products").union(commonest))
+    nouns = sorted(
+        word_class("products").union(product_terms(one for one in mentions if one.language == ENGLISH))
+    )
     return [[pattern.format(noun) for pattern in _vocabulary()["general"]] for noun in nouns]
+
+
+def product_terms(mentions: Iterable[Mention]) -> list[str]:
+    """The commonest of those that name the product itself."""
+    terms = Counter(mention.term for mention in mentions if _is_about_product(mention))
+    return sorted(terms, key=lambda term: (-terms[term], term))[:_PRODUCT_TERMS]
 
 
 def _is_about_product(mention: Mention) -> bool:
@@ -77,22 +89,30 @@ def without_product(text: str, subjects: set[str]) -> str:
 
 def _names_product(word: str, subjects: Collection[str]) -> bool:
     key = _noun_key(word)
-    return key in subjects or common_topics().name(key) == OVERALL
+    return key is None or key in subjects
 
 
 @lru_cache(maxsize=1 << 16)
-def _noun_key(word: str) -> str:
-    return term_key(word.removesuffix("'s"))
+def _noun_key(word: str) -> str | None:
+    """None for a word that names any product."""
+    key = term_key(word.removesuffix("'s"))
+    return None if common_topics().name(key) == OVERALL else key
 
 
 def triage(complaint: Mention, subjects: set[str]) -> str:
-    """LEAVING, GENERAL, REQUESTS, or UNGROUPED for a complaint that may belong to a problem."""
+    """LEAVING, GENERAL, REQUESTS, or UNGROUPED for a complaint that may belong to a problem.
+
+    In other languages than English, it is for the `Matcher` to tell general verdicts by their meaning.
+    """
+    if complaint.language != ENGLISH:
+        by_kind = {"intent": LEAVING, "request": REQUESTS}.get(complaint.kind, UNGROUPED)
+        return by_kind if any(map(str.isalpha, complaint.statement)) else GENERAL
     kind = complaint.kind or next(
-        (kind for kind in ("request", "intent") if re.search(_vocabulary()[kind], complaint.phrase)), ""
+        (kind for kind in ("request", "intent") if _pattern(kind).search(complaint.phrase)), ""
     )
     if kind == "intent":
         return LEAVING
-    if re.search(_vocabulary()["idioms"], complaint.phrase):
+    if _pattern("idioms").search(complaint.phrase):
         return GENERAL
     words = content_words(
         complaint.phrase if _is_about_product(complaint) and complaint.phrase else complaint.statement,

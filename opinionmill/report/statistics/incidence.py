@@ -1,75 +1,114 @@
-"""Reviews by themes, as arrays: what the comparisons of products, periods and stars work on."""
+"""Reviews by themes, as sparse matrices: what the comparisons of products, periods and stars work on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from opinionmill.report.entries import Entry
-from opinionmill.report.mentions import Mention
+from opinionmill.report.store.blocks import Block
+from opinionmill.report.store.codebook import Codes
+from opinionmill.report.store.spool import Spool
 from opinionmill.report.themes import ANYTHING, SIDES, ThemeKind
+from opinionmill.text.record import POLARITIES
 
 
-@dataclass(frozen=True, slots=True)
-class ReviewFacts:
-    """Each review's cells, as arrays. A review may be listed under several products."""
-
-    product_names: list[str]
-    listings: np.ndarray  # a row for each listing: the review's place, and the product's in `product_names`
-    listed_ratings: np.ndarray  # for each listing
-    products: np.ndarray  # each review's first product, by name
-    ratings: np.ndarray  # NaN where there is none
-    days: np.ndarray  # NaT where there is none
-
-    def sum_by_product(self, values: np.ndarray) -> np.ndarray:
-        """`values` has a row for each review, which is added to every product that lists it."""
-        return sum_by(self.listings[:, 1], len(self.product_names), values[self.listings[:, 0]])
+class _SaidBlock(NamedTuple):
+    reviews: np.ndarray
+    listings: np.ndarray
+    starts: np.ndarray  # of each review's `columns`
+    columns: np.ndarray
 
 
-@dataclass(frozen=True, slots=True)
 class Incidence:
-    """`said[side][review, theme]` is whether the review complains about, or praises, the theme."""
+    """Iterate for each block's `reviews` and `listings`, and its matrix `said`.
 
-    themes: list[str]  # the first is ANYTHING
-    said: dict[str, np.ndarray]
-    facts: ReviewFacts
+    `said` has a row for each review, and a column for each side and theme: 1 where the review complains
+    about, or praises, the theme. The first theme is ANYTHING.
+    """
+
+    def __init__(
+        self,
+        blocks: Iterable[Block],
+        products: Sequence[str],
+        kind: ThemeKind,
+        codes: Codes[str],
+        themes: list[str],
+    ) -> None:
+        self.products, self.themes = products, [ANYTHING, *themes]
+        self.width = len(SIDES) * len(self.themes)
+        column_of = np.zeros(len(codes), int)
+        column_of[codes.of(themes)] = np.arange(1, len(self.themes))
+        self._blocks = Spool(
+            _SaidBlock, (self._said(block, column_of[block.labels[kind]]) for block in blocks)
+        )
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray, sparse.csr_array]]:
+        for reviews, listings, starts, columns in self._blocks:
+            said = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(reviews), self.width))
+            yield reviews, listings, said
+
+    def columns(self, side: str) -> slice:
+        start = SIDES.index(side) * len(self.themes)
+        return slice(start, start + len(self.themes))
+
+    def by_period(self, count: int, period_of: Callable[[np.ndarray], np.ndarray]) -> "Strata":
+        """`period_of` gives each day one of `count` periods. Reviews with no date are left out."""
+        kinds = len(self.products)
+        sums = sparse.csr_array((count * kinds, self.width + 3))
+        for reviews, _, said in self:
+            dated = np.flatnonzero(~np.isnat(reviews["day"]))
+            groups = period_of(reviews["day"][dated]) * kinds + reviews["product"][dated]
+            others = np.column_stack([np.ones(len(reviews)), rating_moments(reviews["rating"])[:, :2]])
+            members = membership(groups, dated, (count * kinds, len(reviews)))
+            sums += sparse.hstack([members @ said, members @ sparse.csr_array(others)], "csr")
+        used = np.flatnonzero(np.diff(sums.indptr))
+        sums, (periods, products) = sums[used], np.divmod(used, kinds)
+        sizes, rated, stars = sums[:, self.width :].toarray().T
+        products = np.unique(products, return_inverse=True)[1]
+        return Strata(periods, products, sizes, rated, stars, sums[:, : self.width])
+
+    def _said(self, block: Block, columns: np.ndarray) -> _SaidBlock:
+        side_of = np.array([SIDES.index(side) if side in SIDES else -1 for side in POLARITIES])
+        sides = side_of[block.labels["polarity"]]
+        firsts = block.labels["review"].astype(np.int64) * self.width + sides * len(self.themes)
+        cells = np.sort(
+            np.concatenate([firsts[sides >= 0], (firsts + columns)[(sides >= 0) & (columns > 0)]])
+        )
+        rows, columns = np.divmod(cells[np.diff(cells, prepend=-1) > 0], self.width)
+        starts = np.bincount(rows + 1, minlength=len(block.reviews) + 1).cumsum()
+        return _SaidBlock(block.reviews, block.listings, starts.astype(np.int32), columns.astype(np.int32))
 
 
-def review_facts(reviews: Sequence[Entry], only: str | None = None) -> ReviewFacts:
-    """With `only`, the reviews count as that product's alone, with the ratings that they give it."""
-    listed = [{only: review.products[only]} if only else review.products for review in reviews]
-    names = sorted({product for products in listed for product in products})
-    places = {name: place for place, name in enumerate(names)}
-    listings = [(row, places[product]) for row, products in enumerate(listed) for product in products]
-    return ReviewFacts(
-        names,
-        np.array(listings, int),
-        np.array([rating for products in listed for rating in products.values()], float),
-        np.array([places[min(products)] for products in listed], int),
-        np.array([review.products[only] if only else review.rating for review in reviews], float),
-        np.array([review.date for review in reviews], "datetime64[D]"),
-    )
+@dataclass(frozen=True, slots=True)
+class Strata:
+    """Each array has a row for each period and product that has reviews: the sums over those reviews."""
+
+    periods: np.ndarray
+    products: np.ndarray
+    sizes: np.ndarray
+    rated: np.ndarray
+    stars: np.ndarray
+    said: sparse.csr_array
+
+    def only(self, rows: np.ndarray, column: int) -> "Strata":
+        parts = self.periods, self.products, self.sizes, self.rated, self.stars
+        periods, products, sizes, rated, stars = (part[rows] for part in parts)
+        return Strata(periods, products, sizes, rated, stars, self.said[rows][:, [column]])
 
 
-def make_incidence(
-    reviews: Sequence[Entry],
-    facts: ReviewFacts,
-    mentions: Sequence[Mention],
-    kind: ThemeKind,
-    themes: Sequence[str],
-) -> Incidence:
-    row_of = {review: row for row, review in enumerate(reviews)}
-    column_of = {theme: column for column, theme in enumerate(themes, 1)}
-    said = {}
-    for side in SIDES:
-        sided = [mention for mention in mentions if mention.polarity == side]
-        rows = [row_of[mention.review] for mention in sided]
-        said[side] = np.zeros((len(reviews), len(themes) + 1), bool)
-        said[side][rows, 0] = True
-        said[side][rows, [column_of.get(getattr(mention, kind), 0) for mention in sided]] = True
-    return Incidence([ANYTHING, *themes], said, facts)
+def membership(groups: np.ndarray, rows: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """The matrix that adds each of the `rows` of another into its group."""
+    return sparse.csr_array((np.ones(len(groups)), (groups, rows)), shape)
 
 
-def sum_by(groups: np.ndarray, size: int, values: np.ndarray) -> np.ndarray:
+def sum_by(groups: np.ndarray, size: int, values: np.ndarray | sparse.csr_array) -> np.ndarray:
     """The rows of `values`, added up within each of `size` groups."""
-    return np.stack([np.bincount(groups, column, size) for column in values.T], axis=1)
+    sums = membership(groups, np.arange(len(groups)), (size, len(groups))) @ values
+    return sums.toarray() if sparse.issparse(sums) else sums
+
+
+def rating_moments(ratings: np.ndarray) -> np.ndarray:
+    """For each, 1, itself and its square; or zeros for NaN."""
+    return np.nan_to_num(np.column_stack([~np.isnan(ratings), ratings, ratings**2]))

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.special import ndtr
 
-from opinionmill.report.statistics.incidence import Incidence, ReviewFacts, sum_by
+from opinionmill.report.statistics.incidence import Incidence, membership, rating_moments, sum_by
 from opinionmill.report.statistics.significance import FEW_MENTIONS, FEW_REVIEWS, Share, discoveries, p_values
 from opinionmill.report.themes import SIDES
 
@@ -43,33 +44,51 @@ class Product:
     cells: dict[str, dict[str, Cell]]  # by side, then theme
 
 
+class _ProductSums:
+    """Over each product's listings, and over all the reviews."""
+
+    def __init__(self, incidence: Incidence) -> None:
+        count = len(incidence.products)
+        self.everyone, self.sizes = 0, np.zeros(count, int)
+        self.said, self.all_said = sparse.csr_array((count, incidence.width)), np.zeros(incidence.width, int)
+        # The `rating_moments` of what each product was given, of its reviews' own ratings, and of all.
+        self.given, self.own, self.every = np.zeros((count, 3)), np.zeros((count, 3)), np.zeros(3)
+        for reviews, listings, said in incidence:
+            members = membership(listings["product"], listings["review"], (count, len(reviews)))
+            moments = rating_moments(reviews["rating"])
+            self.everyone += len(reviews)
+            self.sizes += np.bincount(listings["product"], minlength=count)
+            self.said += members @ said
+            self.all_said += said.sum(axis=0).astype(int)
+            self.given += sum_by(listings["product"], count, rating_moments(listings["rating"]))
+            self.own += members @ moments
+            self.every += moments.sum(axis=0)
+
+
 def compare_products(incidence: Incidence) -> list[Product]:
     """Each product's reviews against all the others, most reviewed first. Small products have no themes."""
-    facts = incidence.facts
-    count = len(facts.product_names)
-    if count < 2:
+    sums = _ProductSums(incidence)
+    order = np.argsort(-sums.sizes, kind="stable")[: np.count_nonzero(sums.sizes)]
+    if len(order) < 2:
         return []
-    sizes = np.bincount(facts.listings[:, 1])
-    everyone = len(facts.products)
+    sizes, ratings, said = sums.sizes[order], _ratings(sums), sums.said[order]
     products = [
-        Product(name, size, rating, {side: {} for side in SIDES})
-        for name, size, rating in zip(facts.product_names, sizes.tolist(), _ratings(facts), strict=True)
+        Product(incidence.products[number], size, ratings[number], {side: {} for side in SIDES})
+        for number, size in zip(order.tolist(), sizes.tolist(), strict=True)
     ]
-    order = sorted(range(count), key=lambda number: (-sizes[number], facts.product_names[number]))
+    large = max(SIDE_BY_SIDE, np.count_nonzero(sizes >= FEW_REVIEWS))
     for side in SIDES:
-        observed = facts.sum_by_product(incidence.said[side]).astype(int)
-        totals = incidence.said[side].sum(axis=0)
-        differs = _differences(observed, sizes, totals, everyone)
-        for rank, number in enumerate(order):
-            product = products[number]
-            themes = incidence.themes[: None if rank < SIDE_BY_SIDE or product.reviews >= FEW_REVIEWS else 1]
-            columns = zip(
-                themes, observed[number].tolist(), totals.tolist(), differs[number].tolist(), strict=False
-            )
-            for theme, here, total, sign in columns:
-                others = Share(total - here, everyone - product.reviews)
+        columns = incidence.columns(side)
+        observed, totals = said[:large, columns].toarray().astype(int), sums.all_said[columns]
+        small = said[large:, [columns.start]].toarray().astype(int).tolist()
+        differs = _differences(observed, sizes[:large], totals, sums.everyone).tolist() + [[0]] * len(small)
+        for product, counts, signs in zip(products, observed.tolist() + small, differs, strict=True):
+            for theme, here, total, sign in zip(
+                incidence.themes, counts, totals.tolist(), signs, strict=False
+            ):
+                others = Share(total - here, sums.everyone - product.reviews)
                 product.cells[side][theme] = Cell(Share(here, product.reviews), others, sign)
-    return [products[number] for number in order]
+    return products
 
 
 def _differences(observed: np.ndarray, sizes: np.ndarray, totals: np.ndarray, everyone: int) -> np.ndarray:
@@ -84,20 +103,15 @@ def _differences(observed: np.ndarray, sizes: np.ndarray, totals: np.ndarray, ev
     return clear * (more.astype(int) - (rate * _LEAST_RATIO <= rest))
 
 
-def _ratings(facts: ReviewFacts) -> list[Rating | None]:
+def _ratings(sums: _ProductSums) -> list[Rating | None]:
     """A product's spread is taken as no less than everyone's, since thirty fives may be luck."""
-
-    def moments(ratings: np.ndarray) -> np.ndarray:
-        return np.nan_to_num(np.column_stack([~np.isnan(ratings), ratings, ratings**2]))
-
-    listed = moments(facts.listed_ratings)
-    counts, totals, squares = sum_by(facts.listings[:, 1], len(facts.product_names), listed).T
-    every = moments(facts.ratings)
-    rest, rest_totals, _ = (every.sum(axis=0) - facts.sum_by_product(every)).T
+    counts, totals, squares = sums.given.T
+    rest, rest_totals, _ = (sums.every - sums.own).T
+    _, mean, mean_square = sums.every / max(sums.every[0], 1)
     means, others = totals / np.maximum(counts, 1), rest_totals / np.maximum(rest, 1)
     differs = np.zeros(len(counts), int)
     tested = np.minimum(counts, rest) >= FEW_REVIEWS
-    if tested.any() and (spread := np.nanvar(facts.ratings)) > 0:
+    if tested.any() and (spread := mean_square - mean**2) > 1e-9:
         gaps, own = (means - others)[tested], squares[tested] / counts[tested] - means[tested] ** 2
         errors = np.sqrt(np.maximum(own, spread) / counts[tested] + spread / rest[tested])
         clear = discoveries(2 * ndtr(-abs(gaps) / errors)) & (abs(gaps) >= _LEAST_GAP * np.sqrt(spread))

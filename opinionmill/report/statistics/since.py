@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from opinionmill.report.statistics.incidence import Incidence
+from opinionmill.report.statistics.incidence import Incidence, sum_by
 from opinionmill.report.statistics.significance import FEW_MENTIONS, Share, discoveries
 from opinionmill.report.statistics.windows import compare_windows
 from opinionmill.report.themes import SIDES
@@ -41,15 +41,13 @@ class Since:
 
 
 def compare_since(incidence: Incidence, day: date) -> Since:
-    facts = incidence.facts
-    dated = ~np.isnat(facts.days)
-    is_recent = facts.days[dated] >= np.datetime64(day)
-    recent, earlier = int(is_recent.sum()), int((~is_recent).sum())
-    said = np.hstack([incidence.said[side][dated] for side in SIDES])
-    totals, found = said.sum(axis=0), said[is_recent].sum(axis=0)
+    strata = incidence.by_period(2, lambda days: (days >= np.datetime64(day)).astype(int))
+    earlier, recent = np.bincount(strata.periods, strata.sizes, 2).astype(int).tolist()
+    before, found = sum_by(strata.periods, 2, strata.said).astype(int)
+    totals = before + found
     directions = np.zeros(len(totals), int)
     if recent and earlier:
-        tests = compare_windows(np.array([[0, 1]]), is_recent.astype(int), facts.products[dated], said)
+        tests = compare_windows(np.array([[0, 1]]), strata)
         tested = totals >= FEW_MENTIONS
         directions[tested] = tests.directions[0, tested] * discoveries(tests.p[0, tested])
     columns = [(theme, side) for side in SIDES for theme in incidence.themes]

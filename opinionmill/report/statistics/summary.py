@@ -4,24 +4,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from opinionmill.report.entries import Entry
-from opinionmill.report.mentions import Mention
-from opinionmill.report.statistics.counting import Theme, count_moods, count_themes
-from opinionmill.report.statistics.incidence import make_incidence, review_facts
+from opinionmill.report.statistics.counting import Counts, Theme
+from opinionmill.report.statistics.incidence import Incidence
 from opinionmill.report.statistics.products import Product, compare_products
 from opinionmill.report.statistics.significance import Share
 from opinionmill.report.statistics.since import Since, compare_since
 from opinionmill.report.statistics.stars import Stars, weigh_stars
 from opinionmill.report.statistics.timeline import Timeline, make_timeline
-from opinionmill.report.themes import UNGROUPED, ThemeKind, is_specific, sides_of
+from opinionmill.report.store.blocks import Block
+from opinionmill.report.store.codebook import Codebook
+from opinionmill.report.store.spool import Spool
+from opinionmill.report.themes import ThemeKind, is_specific, sides_of
 
 _LEADING_TOPICS = 25  # on each side, that are shown and compared
+LISTED_PHRASES = 12  # of each theme and side, on the page
 
 
 @dataclass(frozen=True, slots=True)
 class SummarySettings:
     """What every summary of one report shares."""
 
+    codebook: Codebook
+    products: Sequence[str]  # their names, by code
     scale: float  # the top rating
     since: date | None
     listed: Mapping[str, Sequence[str]]  # by kind, the themes that are shown even with no reviews
@@ -32,7 +36,7 @@ class Breakdown:
     """The reviews counted and compared by one kind of theme."""
 
     kind: ThemeKind
-    themes: dict[str, Theme]  # all, the most mentioned first
+    themes: dict[str, Theme]  # the most mentioned first: all, or within a scope those shown
     shown: list[Theme]  # those that are compared
     products: list[Product]
     timeline: Timeline | None
@@ -48,6 +52,7 @@ class Summary:
     scope: dict[str, str]  # {"product": name}, {"question": name}, or empty for the whole file
     reviews: int
     dates: tuple[date, date] | None  # the first and the last
+    ratings: set[float]  # those that occur
     moods: dict[str, Share]
     left_over: Share  # the complaints that fit no problem, among those that could
     breakdowns: dict[ThemeKind, Breakdown]  # by category too, where the model gives any
@@ -65,36 +70,38 @@ class Summary:
         return self.breakdowns["topic"]
 
 
-def summarise(
-    reviews: Sequence[Entry], mentions: Sequence[Mention], settings: SummarySettings, **scope: str
-) -> Summary:
-    facts = review_facts(reviews, scope.get("product"))
-    breakdowns = {}
+def summarise(blocks: Spool[Block], settings: SummarySettings, **scope: str) -> Summary:
+    counts, breakdowns = Counts(blocks, settings.codebook), {}
     kinds: list[ThemeKind] = ["topic", "problem", "request"]
     if "category" in settings.listed:
         kinds.append("category")
     for kind in kinds:
-        themes = count_themes(mentions, kind, len(reviews), settings.listed.get(kind, ()))
-        shown = _leading_topics(themes) if kind == "topic" else themes
-        incidence = make_incidence(reviews, facts, mentions, kind, [theme.name for theme in shown])
+        themes = counts.themes(kind, set(settings.listed.get(kind, ())))
+        names = [theme.name for theme in (_leading_topics(themes) if kind == "topic" else themes)]
+        if scope:
+            themes = [theme for theme in themes if theme.name in names]
+        by_name = {
+            one.name: one for one in counts.with_words(kind, themes, LISTED_PHRASES if scope else None)
+        }
+        compared = kind != "request"
+        wanted = blocks if compared or settings.since else ()
+        incidence = Incidence(wanted, settings.products, kind, settings.codebook.themes[kind], names)
         if kind == "topic":
             topic_incidence = incidence
-        compared = kind != "request"
         praised = incidence if "positive" in sides_of(kind) else topic_incidence
         breakdowns[kind] = Breakdown(
             kind=kind,
-            themes={theme.name: theme for theme in themes},
-            shown=shown,
-            products=compare_products(incidence) if compared else [],
-            timeline=make_timeline(incidence) if compared else None,
-            stars=weigh_stars(incidence, praised, settings.scale) if compared else None,
+            themes=by_name,
+            shown=[by_name[name] for name in names],
+            products=compare_products(incidence) if compared and "product" not in scope else [],
+            timeline=make_timeline(incidence, counts.days) if compared else None,
+            stars=weigh_stars(incidence, praised, counts.ratings, settings.scale) if compared else None,
             since=compare_since(incidence, settings.since) if settings.since else None,
         )
-    days = [review.date for review in reviews if review.date]
-    dates = (min(days), max(days)) if days else None
-    concrete = [m.problem for m in mentions if m.problem == UNGROUPED or is_specific(m.problem)]
-    left_over = Share(concrete.count(UNGROUPED), len(concrete))
-    return Summary(scope, len(reviews), dates, count_moods(mentions, len(reviews)), left_over, breakdowns)
+    dates = (min(counts.days), max(counts.days)) if counts.days else None
+    return Summary(
+        scope, counts.reviews, dates, counts.ratings, counts.moods(), counts.left_over(), breakdowns
+    )
 
 
 def _leading_topics(topics: list[Theme]) -> list[Theme]:

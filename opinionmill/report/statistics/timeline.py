@@ -1,12 +1,12 @@
 """What changed over time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
-from opinionmill.report.statistics.incidence import Incidence, sum_by
+from opinionmill.report.statistics.incidence import Incidence, Strata, sum_by
 from opinionmill.report.statistics.significance import (
     ERROR_RATE,
     FEW_MENTIONS,
@@ -90,18 +90,18 @@ class Timeline:
     changes: list[Change]  # the surest first
 
 
-def make_timeline(incidence: Incidence) -> Timeline | None:
+def make_timeline(incidence: Incidence, reviews_by_day: Mapping[date, int]) -> Timeline | None:
     """None where the reviews have no dates, or all have the same."""
-    dated = ~np.isnat(incidence.facts.days)
-    days = incidence.facts.days[dated]
-    if not len(days) or days.min() == days.max():
+    if len(reviews_by_day) < 2:
         return None
-    unit, first, places = _choose_unit(days)
-    sizes = np.bincount(places)
-    count = len(sizes)
-    ratings = incidence.facts.ratings[dated]
-    stars = sum_by(places, count, np.column_stack([np.nan_to_num(ratings), ~np.isnan(ratings)])).tolist()
-    observed = {side: sum_by(places, count, incidence.said[side][dated]).astype(int) for side in SIDES}
+    dates, weights = zip(*sorted(reviews_by_day.items()), strict=True)
+    days = np.array(dates, "datetime64[D]")
+    unit, first, count = _choose_unit(days, np.array(weights))
+    strata = incidence.by_period(count, lambda some: np.clip(unit.numbers(some) - first, 0, count - 1))
+    sizes = np.bincount(strata.periods, strata.sizes, count).astype(int)
+    stars = sum_by(strata.periods, count, np.column_stack([strata.stars, strata.rated])).tolist()
+    said = sum_by(strata.periods, count, strata.said).astype(int)
+    observed = {side: said[:, incidence.columns(side)] for side in SIDES}
     periods = []
     for place, (size, (total, given)) in enumerate(zip(sizes.tolist(), stars, strict=True)):
         start, end = unit.first_day(first + place), unit.first_day(first + place + 1) - 1
@@ -120,41 +120,39 @@ def make_timeline(incidence: Incidence) -> Timeline | None:
             Period(label, start.item(), end.item(), size, total / given if given else None, shares)
         )
     gathered = bool(days.min() < unit.first_day(first)) and count > 3
-    return Timeline(unit.name, periods, _changes(incidence, dated, places, gathered))
+    return Timeline(unit.name, periods, _changes(incidence, _ChangeSearch(strata, sizes, gathered)))
 
 
-def _choose_unit(days: np.ndarray) -> tuple[_Unit, int, np.ndarray]:
-    """The finest unit whose typical period has enough reviews; its first period; each review's place."""
-    ordered = np.sort(days)
-    ends = ordered[[int(len(days) * _EARLY), -1 - int(len(days) * _LATE)]]
+def _choose_unit(days: np.ndarray, weights: np.ndarray) -> tuple[_Unit, int, int]:
+    """The finest unit whose typical period has enough reviews; its first period; and the number of periods.
+
+    `days` rise, and `weights` are their numbers of reviews.
+    """
+    total = weights.sum()
+    ends = days[weights.cumsum().searchsorted([int(total * _EARLY), total - 1 - int(total * _LATE)], "right")]
     if ends[0] == ends[1]:
-        ends = ordered[[0, -1]]
+        ends = days[[0, -1]]
     for unit in _UNITS:
         first, last = unit.numbers(ends).tolist()
         if first == last:
             break
         first = max(first, last - _MOST_PERIODS + 1) if unit is _UNITS[-1] else first
         places = np.clip(unit.numbers(days), first, last) - first
-        chosen = unit, first, places
-        if last - first < _MOST_PERIODS and np.median(np.bincount(places)) >= FEW_REVIEWS:
+        chosen = unit, first, last - first + 1
+        if last - first < _MOST_PERIODS and np.median(np.bincount(places, weights)) >= FEW_REVIEWS:
             break
     return chosen
 
 
-def _changes(incidence: Incidence, dated: np.ndarray, places: np.ndarray, gathered: bool) -> list[Change]:
-    """Each theme's clearest step and its peak, where they outlast a correction for all that were tried.
-
-    It is no change that the `gathered` oldest reviews, alone, are unlike the rest.
-    """
-    search = _ChangeSearch(places, incidence.facts.products[dated], gathered)
-    pairs = []
-    for side in SIDES:
-        said = incidence.said[side][dated]
-        tests = compare_windows(search.windows, places, search.products, said)
-        for column in np.flatnonzero(said.sum(axis=0) >= FEW_MENTIONS).tolist():
-            pairs.append(
-                search.step_and_peak(incidence.themes[column], side, said[:, [column]], tests.of(column))
-            )
+def _changes(incidence: Incidence, search: "_ChangeSearch") -> list[Change]:
+    """Each theme's clearest step and its peak, where they outlast a correction for all that were tried."""
+    tests, totals = compare_windows(search.windows, search.strata), search.strata.said.sum(axis=0)
+    pairs = [
+        search.step_and_peak(theme, side, column, tests.of(column))
+        for side in SIDES
+        for column, theme in enumerate(incidence.themes, incidence.columns(side).start)
+        if totals[column] >= FEW_MENTIONS
+    ]
     least = np.array([min(change.p_value for change in pair) for pair in pairs])
     threshold = ERROR_RATE * discoveries(least).sum() / max(len(pairs), 1)
     clear = (change for pair in pairs for change in pair if threshold and change.p_value <= threshold)
@@ -162,19 +160,22 @@ def _changes(incidence: Incidence, dated: np.ndarray, places: np.ndarray, gather
 
 
 class _ChangeSearch:
-    """`windows` are a step up at each period but the first, and then a spike at each period."""
+    """`windows` are a step up at each period but the first, and then a spike at each period.
 
-    def __init__(self, places: np.ndarray, products: np.ndarray, gathered: bool) -> None:
-        self._places, self.products, self._sizes = places, products, np.bincount(places)
+    It is no change that the `gathered` oldest reviews, alone, are unlike the rest.
+    """
+
+    def __init__(self, strata: Strata, sizes: np.ndarray, gathered: bool) -> None:
+        self.strata, self._places, self._sizes, self._total = strata, strata.periods, sizes, int(sizes.sum())
         count = len(self._sizes)
         self._steps = count - 1
         self.windows = np.concatenate([np.triu(np.ones((count, count), int))[1:], np.eye(count, dtype=int)])
         self._inside = self.windows @ self._sizes
-        self._excluded = np.minimum(self._inside, len(places) - self._inside) < FEW_REVIEWS
+        self._excluded = np.minimum(self._inside, self._total - self._inside) < FEW_REVIEWS
         self._excluded[[0, self._steps]] |= gathered
         self._excluded[-1] = True  # it is the same window as the last step
 
-    def step_and_peak(self, theme: str, side: str, said: np.ndarray, tests: WindowTests) -> list[Change]:
+    def step_and_peak(self, theme: str, side: str, column: int, tests: WindowTests) -> list[Change]:
         """A step must agree with the chart: the theme's highest period lies on its higher side."""
         counts = tests.found[self._steps :]
         solid = (self._sizes >= FEW_REVIEWS) & (counts >= FEW_MENTIONS)
@@ -188,15 +189,13 @@ class _ChangeSearch:
         else:
             weaker, among = step, self._places != peak
         if p[weaker] < ERROR_RATE:
-            apart = compare_windows(
-                self.windows[[weaker]], self._places[among], self.products[among], said[among]
-            ).of(0)
+            apart = compare_windows(self.windows[[weaker]], self.strata.only(among, column)).of(0)
             holds = apart.directions[0] == tests.directions[weaker]
             p[weaker] = max(p[weaker], self._corrected(apart.p)[0]) if holds else 1
         changes = []
         for kind, window, start in (("step", step, step + 1), ("spike", spike, peak)):
             inside = Share(int(tests.found[window]), int(self._inside[window]))
-            outside = Share(int(counts.sum()) - inside.count, len(self._places) - inside.total)
+            outside = Share(int(counts.sum()) - inside.count, self._total - inside.total)
             changes.append(Change(theme, side, kind, start, inside, outside, float(p[window])))
         return changes
 

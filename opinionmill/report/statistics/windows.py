@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opinionmill.report.statistics.incidence import sum_by
+from opinionmill.report.statistics.incidence import Strata, sum_by
 from opinionmill.report.statistics.significance import FEW_MENTIONS, p_values
 
 _LEAST_RATIO = 1.3
@@ -23,22 +23,21 @@ class WindowTests:
         return WindowTests(self.found[:, column], self.p[:, column], self.directions[:, column])
 
 
-def compare_windows(
-    windows: np.ndarray, periods: np.ndarray, products: np.ndarray, said: np.ndarray
-) -> WindowTests:
-    """`windows[window, period]` is 1 inside. The other arrays have a row for each review.
+def compare_windows(windows: np.ndarray, strata: Strata) -> WindowTests:
+    """`windows[window, period]` is 1 inside.
 
     A window's expected count comes from its own mix of products, so a product's arrival is not a change.
     """
-    count, kinds = windows.shape[1], products.max() + 1
-    mix = np.bincount(periods * kinds + products, minlength=count * kinds).reshape(count, kinds)
+    count, kinds = windows.shape[1], strata.products.max() + 1
+    mix = np.zeros((count, kinds))
+    mix[strata.periods, strata.products] = strata.sizes
     sizes, held = np.maximum(mix.sum(axis=0), 1), windows @ mix
     inside = held.sum(axis=1, keepdims=True)
-    rates = sum_by(products, kinds, said) / sizes[:, None]
-    totals, expected = said.sum(axis=0), held @ rates
-    found = windows @ sum_by(periods, count, said).astype(int)
+    rates = sum_by(strata.products, kinds, strata.said) / sizes[:, None]
+    totals, expected = strata.said.sum(axis=0), held @ rates
+    found = windows @ sum_by(strata.periods, count, strata.said).astype(int)
     variance = (held * (1 - held / sizes)) @ (rates * (1 - rates))
-    rate, rest = found / np.maximum(inside, 1), (totals - found) / np.maximum(len(periods) - inside, 1)
+    rate, rest = found / np.maximum(inside, 1), (totals - found) / np.maximum(mix.sum() - inside, 1)
     rose = (found > expected) & (rate >= rest * _LEAST_RATIO) & (found >= FEW_MENTIONS)
     fell = (found < expected) & (rate * _LEAST_RATIO <= rest)
     return WindowTests(found, p_values(found, expected, variance, totals), rose.astype(int) - fell)

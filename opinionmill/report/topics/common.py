@@ -19,6 +19,7 @@ class CommonTopics:
     leaders: dict[str, str]  # for each listed term's key, the first key of its group
     names: dict[str, str]  # by leader, for the groups that have one
     patterns: dict[str, re.Pattern[str]]
+    any_pattern: re.Pattern[str]
     figurative: frozenset[str]
     kinds: frozenset[str]  # keys
 
@@ -38,18 +39,22 @@ def common_topics() -> CommonTopics:
             names[keys[0]] = name
     patterns = {name: re.compile(rf"\b(?:{pattern})\b") for name, pattern in table["implied"].items()}
     kinds = frozenset(map(term_key, table["kinds"].split(", ")))
-    return CommonTopics(leaders, names, patterns, frozenset(table["figurative"]), kinds)
+    any_pattern = re.compile(rf"\b(?:{'|'.join(table['implied'].values())})\b")
+    return CommonTopics(leaders, names, patterns, any_pattern, frozenset(table["figurative"]), kinds)
 
 
-@lru_cache(maxsize=1 << 16)
 def implied_term(phrase: str) -> str | None:
     """A term for what an opinion is about, where that is a common topic. WordNet's others are often odd."""
     common = common_topics()
-    for name, pattern in common.patterns.items():
+    for name, pattern in common.patterns.items() if common.any_pattern.search(phrase) else ():
         if pattern.search(phrase):
             return next(key for key, named in common.names.items() if named == name)
     words = _COMPLEMENT.split(phrase)[0].split()
-    if not 0 < len(words) <= _LONGEST_HEAD or parts_of_speech(words[-1])[:1] == ["n"]:
-        return None
-    feature = implicit_feature(words[-1])  # the head: "big shame" is not about size
-    return feature if feature and common.name(term_key(feature)) else None
+    # The head decides: "big shame" is not about size.
+    return _implied_by(words[-1]) if 0 < len(words) <= _LONGEST_HEAD else None
+
+
+@lru_cache(maxsize=1 << 16)
+def _implied_by(head: str) -> str | None:
+    feature = None if parts_of_speech(head)[:1] == ["n"] else implicit_feature(head)
+    return feature if feature and common_topics().name(term_key(feature)) else None

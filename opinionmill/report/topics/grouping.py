@@ -7,9 +7,10 @@ from opinionmill.report.topics.common import common_topics
 from opinionmill.report.topics.terms import base_words, plain_term, term_key
 from opinionmill.text.lexical.wordnet import parts_of_speech, related
 
-_OWN_TOPIC = 10  # mentions, from which a longer term stands apart from its parts
+OWN_TOPIC = 10  # mentions, from which a longer term stands apart from its parts
 _TYPO_ODDS = 5  # a word is this many times commoner than its misspelling
 _LONGEST_TERM = 8  # words; a longer span is judged by its last ones
+_REMEMBERED = 150_000  # chains
 # Last words that add nothing: "sound quality" is "sound".
 _LIGHT = {
     "quality",
@@ -47,8 +48,10 @@ class Grouping:
 
     def name(self, term: str) -> str | None:
         """The name of the term's topic, or None for the product itself."""
+        if len(self._chains) > _REMEMBERED:
+            self._chains.clear()
         founder = self.chain(term)[-1]
-        return None if founder in self._subjects else self._names[founder]
+        return None if founder in self._subjects else self._names.get(founder, term)
 
     def count(self, term: str) -> int:
         return self._counts[term_key(term)]
@@ -88,9 +91,9 @@ class Grouping:
             return last if self._is_subject(start) or _is_adjective(start) else start
         if self._is_subject(last):  # "mobile banking app"
             return last
-        if self._is_subject(words[0]) or (_is_adjective(words[0]) and count < _OWN_TOPIC):
+        if self._is_subject(words[0]) or (_is_adjective(words[0]) and count < OWN_TOPIC):
             return end  # "app design", "new screen"
-        parts = () if count >= _OWN_TOPIC else (end, last, start, words[0])
+        parts = () if count >= OWN_TOPIC else (end, last, start, words[0])
         return next((part for part in parts if len(part) > 2 and self.count(part) > count), None)
 
     def _is_subject(self, term: str) -> bool:

@@ -5,18 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from opinionmill.report.entries import Entry
-from opinionmill.report.mentions import Mention
+from opinionmill.report.mentions import Entry
 from opinionmill.report.topics.common import common_topics
 from opinionmill.report.topics.terms import base_words, is_noun, plain_term, term_key
 from opinionmill.text.lexical.wordnet import parts_of_speech
 
-_SAMPLE = 3_000_000  # characters, about
+_SAMPLE = 1_500_000  # characters, about
 # The least share of all that follows "this", share of the word's own uses, and count: for a file's one
 # product, and for one among many.
 _THRESHOLDS = ((0.05, 0.08, 3), (0.004, 0.14, 5))
 _POINTED = re.compile(r"\bth(?:is|ese) (\w+)(?= (\w+)|)")
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"[^\W\d]\w*")
 _TOKEN = re.compile(r"\w+|[.!?\n]")
 _DETERMINERS = {"the", "a", "an", "my", "your", "their", "our", "no", "any", "free"}
 _LEADING_BRAND_SHARE, _BRAND_SHARE = 0.04, 0.1  # the least uses for each review
@@ -28,17 +27,19 @@ _OTHER = re.compile(
 _VERBS = {"is", "was", "are", "has", "will", "can"}  # WordNet has each as a noun
 
 
-def subject_words(reviews: Sequence[Entry], mentions: Sequence[Mention], product: str | None) -> set[str]:
+def subject_words(reviews: Sequence[Entry], terms: Counter[str], product: str | None) -> set[str]:
     """Keys: that of `product`, or else those of the kinds of thing that the reviews are about; and brands."""
-    terms = Counter(mention.term for mention in mentions if mention.term)
     nouns = aspect_heads(terms)
     step = 1 + sum(len(review.text) for review in reviews) // _SAMPLE
     text = "\n".join(sorted(review.text for review in reviews)[::step])
     if product:
         kinds = {term_key(plain_term(product))}
     else:
-        kinds = _pointed_at(text.lower(), nouns)
-        kinds |= _leading_kind(text.lower(), terms, kinds)
+        uses: Counter[str] = Counter()
+        for word, count in Counter(_WORD.findall(text.lower())).items():
+            uses[term_key(word)] += count
+        kinds = _pointed_at(text.lower(), uses, nouns)
+        kinds |= _leading_kind(uses, terms, kinds)
     listed = _product_words({name for review in reviews for name in review.products}) & nouns
     return kinds | listed | _brands(text, nouns, len(reviews) // step)
 
@@ -48,13 +49,12 @@ def aspect_heads(terms: Iterable[str]) -> set[str]:
     return {word for term in terms if not common_topics().name(word := base_words(term)[-1])}
 
 
-def _leading_kind(text: str, terms: Counter[str], pointed: set[str]) -> set[str]:
+def _leading_kind(uses: Counter[str], terms: Counter[str], pointed: set[str]) -> set[str]:
     """The commonest word for a kind of product or business, if no aspect is much commoner.
 
     This finds "app" in a week's reviews of an app, which are too few to say "this app" often, and does not
     in those of a speaker.
     """
-    uses = Counter(map(term_key, _WORD.findall(text)))
     kind = max(sorted(common_topics().kinds), key=uses.__getitem__)
     rivals = pointed | {base_words(term)[-1] for term in terms}
     leads = uses[kind] and 2 * uses[kind] >= max((uses[word] for word in rivals if is_noun(word)), default=0)
@@ -89,16 +89,13 @@ def _is_english(word: str) -> bool:
     return bool(parts_of_speech(word)) or any(all(map(parts_of_speech, two)) for two in halves)
 
 
-def _pointed_at(text: str, nouns: set[str]) -> set[str]:
+def _pointed_at(text: str, uses: Counter[str], nouns: set[str]) -> set[str]:
     """The nouns that often follow "this", as the product does and its parts do not."""
     pointed: Counter[str] = Counter()
     for words, count in Counter(_POINTED.findall(text)).items():
         first, second = map(term_key, words)
         compound = second in nouns and is_noun(second) and _VERBS.isdisjoint(words)  # "this memory card"
         pointed[second if compound else first] += count
-    uses: Counter[str] = Counter()
-    for word, count in Counter(_WORD.findall(text)).items():
-        uses[term_key(word)] += count
     everything = pointed.total()
     return {
         word

@@ -3,20 +3,30 @@
 import re
 from functools import lru_cache
 
+from opinionmill.report.phrases import EDGE_MARKS, plain_spelling
+from opinionmill.report.words import stop_words
+from opinionmill.text.language import ENGLISH
 from opinionmill.text.lexical.wordnet import lemma, parts_of_speech
 
 _LEADING = re.compile(r"^(?:(?:the|an?|this|these|that|those|my|our|your|ur|his|her|its|their|all|both) )+")
+_POSSESSIVE = re.compile(r" ?'s\b")
+_SHORT_WORD = re.compile(r"([^ ']{1,3})[ ']+")  # an article, perhaps
 _PRONOUN = re.compile(
     r"it|its|it's|this|these|that|those|they|them|i|we|you|he|she|one|ones|every ?thing|all"
 )
 
 
 @lru_cache(maxsize=1 << 16)
-def plain_term(words: str) -> str:
+def plain_term(words: str, language: str = ENGLISH) -> str:
     """As it is shown: "The Batteries" is "batteries". A pronoun names nothing, and is ""."""
-    term = " ".join(words.lower().replace("’", "'").split()).strip(".,!?;:\"'()*- ")
-    term = _LEADING.sub("", re.sub(r" ?'s\b", "", term))
-    return "" if _PRONOUN.fullmatch(term) or not any(map(str.isalnum, term)) else term
+    term = plain_spelling(words).strip(f"{EDGE_MARKS}()*-")
+    if language == ENGLISH:
+        term = _LEADING.sub("", _POSSESSIVE.sub("", term))
+        term = "" if _PRONOUN.fullmatch(term) else term
+    else:
+        while (short := _SHORT_WORD.match(term)) and short[1] in stop_words(language):
+            term = term[short.end() :]
+    return term if any(map(str.isalnum, term)) else ""
 
 
 @lru_cache(maxsize=1 << 16)

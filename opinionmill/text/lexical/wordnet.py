@@ -4,7 +4,7 @@ Words are single, lower-case base forms, with no proper names. Parts of speech a
 """
 
 import gzip
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -60,6 +60,7 @@ def lemma(word: str, part: str) -> str:
     return max([word, *_column(word, part, "base"), *forms], key=lambda form: _uses(form, part))
 
 
+@lru_cache(maxsize=1 << 16)
 def _uses(word: str, part: str) -> int:
     """One more than the word's count in WordNet's tagged texts; zero where it is no base form."""
     return sum(map(int, _column(word, part, "uses")))

@@ -72,10 +72,10 @@ function showSection(name) {
 }
 
 function findTopics() {
-  const wanted = byId("find").value.trim().toLowerCase();
+  const wanted = folded(byId("find").value.trim());
   for (const list of byId("ranking").querySelectorAll("[data-list]:has([data-nothing])")) {
     const rows = [...list.querySelectorAll("[data-terms]")];
-    for (const row of rows) row.hidden = !row.dataset.terms.toLowerCase().includes(wanted);
+    for (const row of rows) row.hidden = !folded(row.dataset.terms).includes(wanted);
     list.classList.toggle("searched", wanted !== "");
     list.querySelector("[data-nothing]").hidden = rows.some((row) => !row.hidden);
   }
@@ -99,22 +99,23 @@ function showQuotes(query) {
   const anyWords = { ...query, [wording]: "" };
   const picked = kind ? select(anyWords) : [];
   const title = kind ? query[kind].replace(/^\((.)(.*)\)$/, (_, first, rest) => first.toUpperCase() + rest) : MOODS[query.mood] ?? SIDES[query.side] ?? "Reviews";
-  byId("evidence-title").replaceChildren(title, element("small", "", describeLimits(query)));
+  byId("evidence-title").replaceChildren(inOwnLanguage(title), element("small", "", describeLimits(query)));
   dialog.className = query.side in SIDES ? query.side : "";
   const terms = kind === "topic" ? tally(picked, "term").slice(0, LISTED_PHRASES).map(([term]) => term) : [];
   byId("terms").textContent = terms.length ? `Includes ${terms.join(", ")}.` : "";
 
+  const exactly = (figure) => (pageData().isSample ? "" : element("small", "", ` ${figure}`));
   const { product, question, stars, from, to, search } = query;
   const sides = kind === "topic" || kind === "category" ? Object.entries(SIDES) : [];
   const total = sides.length && select({ product, question, stars, from, to, search }).length;
   byId("sides").replaceChildren(...sides.map(([side, label]) => toggle(
     side, side === query.side, { side, [wording]: "" },
-    label, element("small", "", ` ${number(select({ ...anyWords, side }).length)} of ${number(total)}`))));
+    label, exactly(`${number(select({ ...anyWords, side }).length)} of ${number(total)}`))));
   const least = kind === "topic" ? 1 : 2; // a whole statement that is made once is only its quote again
   const phrases = tally(picked, wording).filter(([words, count], place) => (place < LISTED_PHRASES && count >= least) || words === query[wording]);
   byId("phrases").replaceChildren(...phrases.map(([words, count]) => toggle(
     "", words === query[wording], { [wording]: words === query[wording] ? "" : words },
-    words, element("small", "", ` ${number(count)}`))));
+    inOwnLanguage(words), exactly(number(count)))));
 
   openQuotes.show(query, select(query));
   if (!dialog.open) {

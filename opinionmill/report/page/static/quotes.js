@@ -47,7 +47,7 @@ function ordered(quotes) {
 }
 
 function marked(text, start, end, marks, patterns) {
-  const found = patterns.flatMap((pattern) => [...text.matchAll(new RegExp(pattern, "gi"))])
+  const found = patterns.flatMap((pattern) => [...text.matchAll(new RegExp(pattern, "giu"))])
     .map((match) => ["mark", match.index, match.index + match[0].length, "found"]);
   const spans = [...found, ...marks].filter(([, first, last]) => first < end && last > start);
   const edges = spans.flatMap(([, first, last]) => [first, last]).filter((edge) => edge > start && edge < end);
@@ -76,7 +76,8 @@ function sourceOf(review) {
 
 function quoteItem(quote, patterns) {
   const { review, text, start, end, marks } = quote;
-  const item = element("li", quote.side, element("blockquote", "", quote.opening, marked(text, start, end, marks, patterns), quote.closing));
+  const words = element("blockquote", "", quote.opening, marked(text, start, end, marks, patterns), quote.closing);
+  const item = element("li", quote.side, inLanguage(words, review.language));
   item.tabIndex = -1;
   const parts = [["h3", review.title, true], ["p", review.text, false]].filter(([, part]) => part.trim());
   if (parts.every(([, part]) => part.trim() === wordsOf(quote))) {
@@ -85,6 +86,7 @@ function quoteItem(quote, patterns) {
   }
   const whole = parts.map(([tag, part, isTitle]) => element(tag, "", marked(part, 0, part.length, isTitle === quote.inTitle ? marks : [], patterns)));
   item.append(element("details", "", element("summary", "source", sourceOf(review), element("span", "opens", " · ", element("u", "", "whole review"))), ...whole));
+  for (const part of whole) inLanguage(part, review.language);
   return item;
 }
 
@@ -119,7 +121,8 @@ class QuoteList {
     this.patterns = searchPatterns(query.search);
     this.quotes = ordered(picked.filter(({ review }) => hasText(review)).map((one) => quoteOf(one, this.patterns, byWords)));
     const held = this.quotes.length;
-    if (held < picked.length) this.status.textContent = `${number(held)} of the ${counted(picked.length)}. The table of opinions, from --tables, has every one.`;
+    if (pageData().isSample && !query.search) this.status.textContent = `A selection of ${counted(held)}. The table of opinions, from --tables, has every one.`;
+    else if (held < picked.length) this.status.textContent = `${number(held)} of the ${counted(picked.length)}. The table of opinions, from --tables, has every one.`;
     else this.status.textContent = held ? `${counted(held)}${byWords ? "" : ", clearest first"}.` : "No reviews.";
     this.list.replaceChildren();
     this.showMore(BATCH);

@@ -7,33 +7,27 @@ const isSpecific = (theme) => !["", "overall", "(general verdicts)", "(leaving)"
 
 let loaded;
 
-function allReviews() {
+// Of a large file, the page has the labels of a random sample, the `drawn` reviews, and the text of a selection.
+function pageData() {
   if (!loaded) {
     const data = JSON.parse(byId("data").textContent);
     const labels = data.labels.map((values) => Object.fromEntries(LABEL_KEYS.map((key, place) => [key, values[place]])));
     const listings = data.listings.map((pairs) => new Map(pairs));
-    // A review of a very large file may come without its text.
-    loaded = data.reviews.map(([listing, date, rating, said, questions, file, row, id, title, text, spans]) => ({
+    const reviews = data.reviews.map(([listing, date, rating, said, questions, drawn, file, row, id, title, text, language, spans]) => ({
       products: listings[listing], // each with the rating given there
       labels: said.map((place) => labels[place]),
       questions: questions.map((place) => data.questions[place]),
-      date, rating, file, row, id, title, text, spans,
+      date, rating, drawn, file, row, id, title, text, language, spans,
     }));
+    const drawn = reviews.filter((review) => review.drawn).length;
+    loaded = { reviews, drawn, total: data.total, isSample: drawn < data.total, languages: new Map(data.languages) };
   }
   return loaded;
 }
 
 const hasText = (review) => review.text !== undefined;
-const foldApostrophes = (text) => text.replaceAll("’", "'");
-
-// Each word, or run of words in quotation marks, as a pattern for the start of a word.
-function searchPatterns(search = "") {
-  const terms = foldApostrophes(search).match(/["“][^"“”]+["”]|[^\s"“”]+/g) ?? [];
-  return terms.map((term) => term.replace(/["“”]/g, "").trim()).filter(Boolean).map((term) => {
-    const literal = term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll("'", "['’]").replace(/\s+/g, "\\s+");
-    return new RegExp(`${/^[a-z0-9]/i.test(term) ? "\\b" : ""}${literal}`, "i");
-  });
-}
+const inLanguage = (node, language) => Object.assign(node, language && { lang: language });
+const inOwnLanguage = (words) => inLanguage(element("span", "", words), pageData().languages.get(words));
 
 function moodOf(labels) {
   const has = (side) => labels.some((label) => label.side === side);
@@ -49,7 +43,7 @@ function select(query) {
   const keys = LABEL_KEYS.filter((key) => query[key]);
   const needsLabel = keys.some((key) => key !== "question");
   const picked = [];
-  for (const review of allReviews()) {
+  for (const review of pageData().reviews) {
     if (query.product && !review.products.has(query.product)) continue;
     if (query.question && !review.questions.includes(query.question)) continue;
     const rating = query.product ? review.products.get(query.product) : review.rating;
