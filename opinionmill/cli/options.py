@@ -28,5 +28,5 @@ def _is_switch(option: click.Option) -> bool:
 def tune_process() -> None:
     """For a command that reads many rows. Call it before NumPy is imported."""
     gc.set_threshold(200_000)  # imports and records leave no cycles, and looking for some is slow
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(name, "1")  # idle threads would spin; jobs are processes
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(name, "1")  # jobs are processes; idle threads would spin, and sums would vary

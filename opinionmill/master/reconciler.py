@@ -16,7 +16,6 @@ from opinionmill.cluster.app import MASTER_QUEUE, task_name
 from opinionmill.cluster.eligibility import blocking_reason
 from opinionmill.cluster.service import BROKER_ERRORS, Service
 from opinionmill.errors import OpinionmillError, OutageError
-from opinionmill.master.steps import next_step
 from opinionmill.master.tagging_run import advance_tagging
 from opinionmill.storage import contents, jobs, runs
 from opinionmill.storage.database import Database
@@ -137,7 +136,9 @@ class Reconciler:
 
 
 def advance(connection: sa.Connection, run: runs.Run) -> None:
-    """Take a run whose jobs are all done to its next step."""
+    """Take a bootstrapping run whose jobs are all done to its next step."""
+    from opinionmill.master.steps import next_step  # loads numba, which a master that only tags does without
+
     if runs.find(connection, run.id).step != run.step:
         return
     step = next_step(run, runs.history(connection, run.id), jobs.results(connection, run.id, run.step))

@@ -1,15 +1,12 @@
 """The processes of a cluster: master, worker and flower."""
 
-import gc
-import os
 from contextlib import suppress
 
 import click
 
+from opinionmill.cli.options import tune_process
 from opinionmill.cli.runs.manage import RUN, run_argument
 
-# One thread each: sums then come out the same on every machine, and more processes use more cores.
-_THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _check_option = click.option(
     "--check", is_flag=True, help="Only test that one is alive on this host, for health checks."
 )
@@ -23,7 +20,7 @@ def master(check: bool, only_run: int | None) -> None:
     if check:
         _check("master")
         return
-    _tune_process()
+    tune_process()
     from opinionmill.master.process import serve
 
     serve(only_run)
@@ -42,7 +39,7 @@ def worker(processes: int, workers: tuple[int, ...], check: bool) -> None:
     if check:
         _check("worker")
         return
-    _tune_process()
+    tune_process()
     from opinionmill.workers.process import serve
 
     serve(workers, processes)
@@ -70,13 +67,6 @@ def flower(run: int | None, address: str, port: int) -> None:
                 raise click.ClickException(f"Run {found.id} is not running, so Flower has nothing to show.")
     with suppress(KeyboardInterrupt):
         serve(broker_url, address, port, lambda page: click.echo(f"Flower: {page}"))
-
-
-def _tune_process() -> None:
-    """Call it before numpy is imported, which reads the thread settings."""
-    gc.set_threshold(100_000)  # imports and records leave no cycles, and looking for some is slow
-    for name in _THREAD_SETTINGS:
-        os.environ.setdefault(name, "1")
 
 
 def _check(role: str) -> None:
