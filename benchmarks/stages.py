@@ -7,6 +7,7 @@ float32. Each figure is the best CPU time of five.
 import sys
 import time
 import timeit
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import opinionmill
+from opinionmill.formats.output.opinion_json import written_opinions
 from opinionmill.text.tokens import tokenise
 
 SENTENCE = "The pizza was great, but the service was slow."
@@ -38,7 +40,7 @@ def product_seconds(model: opinionmill.Model) -> float:
 def stages(model: opinionmill.Model, texts: list[str]) -> list[str]:
     tokens = tokenise(texts)
     tagged = model.learner.predict(tokens)
-    steps = (lambda: tokenise(texts), lambda: model.learner.predict(tokens), tagged.opinions)
+    steps = (lambda: tokenise(texts), lambda: model.learner.predict(tokens), lambda: written_opinions(tagged))
     times = [seconds(step) / len(tokens.ids) for step in (*steps, lambda: model.tag(texts))]
     latency = seconds(lambda: model.tag([SENTENCE]), 200)
     return [
@@ -50,11 +52,12 @@ def stages(model: opinionmill.Model, texts: list[str]) -> list[str]:
 
 def main(data: Path) -> None:
     texts = (data / "raw" / "restaurants.txt").read_text(encoding="utf-8")[:BATCH_CHARACTERS].splitlines()
-    print("| learner | tokenise | predict | make records | `model.tag` | of the limit | one sentence |")
+    print("| learner | tokenise | predict | write opinions | `model.tag` | of the limit | one sentence |")
     print("| --- " * 7 + "|")
-    for learner in ("lhmm", "compact"):
-        model = opinionmill.train(data / "aste" / "14res" / "train.txt", learner=learner)
-        print(f"| `{learner}` | {' | '.join(stages(model, texts))} |")
+    with warnings.catch_warnings(action="ignore"):
+        lhmm = opinionmill.train(data / "real" / "train.jsonl", learner="lhmm")
+    for name, model in (("`lhmm`", lhmm), ("the starter", opinionmill.load())):
+        print(f"| {name} | {' | '.join(stages(model, texts))} |")
 
 
 if __name__ == "__main__":

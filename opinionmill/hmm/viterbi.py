@@ -182,7 +182,7 @@ def _forward(
             for source in range(sources, start):
                 transition = onward[nodes[source].onward, node.tag]
                 forward += nodes[source].forward * transition
-                pointer = source if nodes[source].best * transition > best else pointer
+                pointer = np.uint64(source) if nodes[source].best * transition > best else pointer
                 best = max(best, nodes[source].best * transition)
             node.pointer, node.emission, node.backward = pointer, emission, 1.0
             node.best, node.forward = best * emission * scale, forward * emission * scale
@@ -205,7 +205,7 @@ def _backward(
     chosen = np.uint64(layers[stop - first])
     for number in range(chosen, np.uint64(layers[stop - first + 1])):
         if nodes[number].best > nodes[chosen].best:
-            chosen = number
+            chosen = np.uint64(number)
     for place in range(stop - first - 1, -1, -1):
         sources, start, end = (
             np.uint64(layers[place]),

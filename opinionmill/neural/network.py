@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from opinionmill.neural.heads.calibration import AFTER_FINE_TUNING, UNCHANGED, calibrated, fit_calibration
 from opinionmill.neural.heads.decoding import Predictions, decode, forward
+from opinionmill.neural.heads.fragments import without_fragments
 from opinionmill.neural.heads.negation import negated_starts
 from opinionmill.neural.heads.pairs import word_cues
 from opinionmill.neural.heads.scores import loss_gradient
@@ -149,6 +150,8 @@ class Network(ABC):
             parts.append(decode(predictions, self.scheme, batch.sentences, shifts, self.cut_off))
         triplets = parts[0] if len(parts) == 1 else np.concatenate([blank_triplets(0), *parts])
         triplets = triplets[np.argsort(triplets["sentence"], kind="stable")]
+        if self.scheme.kind:
+            triplets = without_fragments(triplets, tokens)
         if self.scheme.whole_negations:
             triplets["opinion_start"] = negated_starts(tokens, triplets)
         triplets["confidence"] = calibrated(triplets["confidence"], self.calibration)

@@ -1,7 +1,9 @@
 """`discover`: features and opinions from reviews alone, with no labels and no trained tagger."""
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
+from typing import TypeVar
 
 import orjson
 
@@ -18,6 +20,8 @@ from opinionmill.text.tokens import tokenise
 from opinionmill.text.training_set import Progress
 
 TREE = "tree of features"
+Item = TypeVar("Item")
+
 MOST_CHARACTERS = 150_000_000  # of reviews, and of background text: about 25M words, and 10 GB of memory
 
 
@@ -55,17 +59,15 @@ def discover(
     if jobs is not None and jobs < 1:
         raise InputError(f"Parsing needs at least one process, not {jobs}.")
     account = Account()
-    rows = list(account.fates(read_reviews(reviews)))
+    rows = _limited(account.fates(read_reviews(reviews)), lambda row: len(row[0].text), "reviews")
     # Each text is parsed and counted once, so that a copied review is no evidence for anything.
     english = (review for review, fate in rows if fate is not Fate.SKIPPED)
     texts = list(dict.fromkeys(text for review in english for text in (review.text, review.title)))
-    others = [] if background is None else list(Account().distinct_texts(read_reviews(background)))
-    for name, some in (("reviews", texts), ("background text", others)):
-        if (size := sum(map(len, some))) > MOST_CHARACTERS:
-            raise InputError(
-                f"There are {size:,} characters of {name}, and discover takes {MOST_CHARACTERS:,}. "
-                "Give it a sample, or let `bootstrap` train a model that tags any amount."
-            )
+    others = (
+        []
+        if background is None
+        else _limited(Account().distinct_texts(read_reviews(background)), len, "background text")
+    )
     own = set(texts)
     tokens, extra = tokenise(texts), [tokenise([text for text in others if text not in own])]
     check_enough(tokens, extra)
@@ -87,3 +89,16 @@ def discover(
             counted[review.title] += 1
     passages: list[Passage] = [{"text": text, "opinions": opinions} for text, opinions in found.items()]
     return DiscoverResult(records, feature_tree(product, analysis, passages, list(counted.values())), account)
+
+
+def _limited(items: Iterable[Item], length: Callable[[Item], int], name: str) -> list[Item]:
+    """All of them, unless they pass the limit; the rest is then not read."""
+    kept, size = [], 0
+    for item in items:
+        kept.append(item)
+        if (size := size + length(item)) > MOST_CHARACTERS:
+            raise InputError(
+                f"There are over {MOST_CHARACTERS:,} characters of {name}, which is all that discover takes. "
+                "Give it a sample, or let `bootstrap` train a model that tags any amount."
+            )
+    return kept

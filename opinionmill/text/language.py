@@ -149,7 +149,7 @@ class _Sample:
             letters = _OTHER_SCRIPT.findall(text)
             self.is_other_script = len(set(letters)) > 1 and 3 * len(letters) > sum(map(str.isalpha, text))
             self.votes.update(
-                map(clues.LANGUAGE_OF_LETTER.get, clues.LANGUAGE_OF_LETTER.keys() & text.lower())
+                map(clues.LANGUAGE_OF_LETTER.__getitem__, clues.LANGUAGE_OF_LETTER.keys() & text.lower())
             )
         self.words = _WORD.findall(text.lower())
         self.is_name = self.is_ascii and 2 < len(self.words) <= _FEW and text.istitle()
@@ -189,7 +189,7 @@ class _Sample:
             return None
         best = next(code for code in (*expected, guess, *clues.CLUE_ORDER) if self.votes[code] == most)
         if 2 * most >= self.size * (1 + self.is_name) or (
-            most > 2 and guess == ENGLISH and 4 * most >= self.size
+            most > 1 and guess == ENGLISH and 4 * most >= self.size
         ):
             if len(self.text) < 3 or (2 * most == self.size and clues.has_english_opinion(self.words, best)):
                 return None
@@ -199,7 +199,8 @@ class _Sample:
     def _believed(self, guess: str, reliable: bool) -> str | None:
         count = len(self.words)
         if guess == ENGLISH:
-            return ENGLISH if count > _FEW else None
+            is_likely = count > 2 and not self.votes and not clues.SHARED.isdisjoint(self.words)
+            return ENGLISH if count > _FEW or is_likely else None
         if self.is_name or (count <= _SHORT and clues.has_english_opinion(self.words, guess)):
             return None
         if self.is_other_script or (self.votes[guess] and not self.english and guess in _BELIEVED_IN_A_FEW):

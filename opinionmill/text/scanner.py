@@ -193,7 +193,7 @@ def _plain_word(plain: np.ndarray, kinds: np.ndarray, start: int) -> tuple[int, 
         | (key & 0xFFFF == _NT)
         | (key == _CANNOT)
     )
-    return np.int64(at), digest if ends & ~may_negate else np.uint64(0)
+    return int(np.int64(at)), digest if ends & ~may_negate else np.uint64(0)
 
 
 @compiled

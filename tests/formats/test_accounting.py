@@ -8,7 +8,7 @@ LONG = "The battery lasts two days, and the screen is bright. " * 2
 
 
 def counted(rows):
-    return len(list(Account().distinct_reviews(read_reviews(rows))))
+    return sum(fate is Fate.USED for _, fate in Account().fates(read_reviews(rows)))
 
 
 def test_many_people_who_each_wrote_good_all_count():

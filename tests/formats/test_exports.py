@@ -14,7 +14,7 @@ import xlsxwriter
 import opinionmill
 from opinionmill.errors import InputError
 from opinionmill.formats.output.writing import write_records, write_sheet
-from opinionmill.formats.reviews.accounting import Account
+from opinionmill.formats.reviews.accounting import Account, Fate
 from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.formats.tables.any_table import read_rows
 
@@ -65,7 +65,7 @@ def model():
 
 
 def counted(source, **options):
-    return list(Account().distinct_reviews(read_reviews(source, **options)))
+    return [one for one, fate in Account().fates(read_reviews(source, **options)) if fate is Fate.USED]
 
 
 def seen(source):
@@ -200,9 +200,9 @@ def test_a_tagged_table_reads_alike_in_any_order_and_grows_with_its_text(model, 
     assert [text for _, text, _ in before] == texts
 
 
-def test_a_review_counts_once_and_once_for_each_product_that_lists_it():
-    products = [review.products for review in counted(EXPORTS / "same_reviewer_two_products.csv")]
-    assert products == [{"Kettle": 1, "Toaster": 1}, {"Blender": 5, "Mixer": 4}, {"Kettle": 5}]
+def test_a_review_under_two_products_counts_once():
+    products = [review.product for review in counted(EXPORTS / "same_reviewer_two_products.csv")]
+    assert products == ["Kettle", "Blender", "Kettle"]
 
 
 def test_a_name_that_many_share_makes_no_duplicates():

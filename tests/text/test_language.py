@@ -46,6 +46,7 @@ def test_other_languages_are_found():
             "Très bon produit, je le recommande",
             "muito bom",
         ),
+        *("Hier soir, le menu était excellent.", "Ce matin, le personnel était horrible."),
         *("Отличный телефон, Samsung молодцы", "电池很好用", "በጣም ጥሩ ነው", "aplikasi ini sangat bagus"),
     ]
     assert "en" not in languages(tokenise(texts))
@@ -67,6 +68,7 @@ def test_a_word_or_two_can_name_a_language():
 def test_a_model_claims_doubtful_texts_for_its_languages_and_no_others():
     texts = ["Super", "👍", "Ludique", "Great app", "Muy buen servicio", "电池很好用", "Отлично"]
     assert languages(tokenise(texts), ["fr"]) == ["fr", "fr", "fr", "en", "es", "zh", "ru"]
+    assert languages(tokenise(["Picture 3 is fine."]), ["fr"]) == ["en"]
     assert languages(tokenise(texts), ["en", "fr"])[:4] == ["en"] * 4
     assert languages(tokenise(texts), ["fr", "en"]) == languages(tokenise(texts), ["fr"])
     assert languages(tokenise(texts), SUPPORTED) == languages(tokenise(texts))

@@ -87,7 +87,7 @@ def _put_thousandths(out: np.ndarray, at: int, number: int) -> int:
 @inlined
 def _put_text(out: np.ndarray, at: int, codes: np.ndarray, start: int, end: int) -> int:
     for place in range(start, end):
-        code = np.int64(codes[place])
+        code = int(np.int64(codes[place]))
         if code < 128:
             for byte in range(_ESCAPES[code, 0]):
                 out[at + byte] = _ESCAPES[code, 1 + byte]
@@ -139,7 +139,7 @@ def _write(
                 elif byte == _CONFIDENCE:
                     at = _put_thousandths(out, at, confidences[row])
                 else:
-                    at, column = _put_digits(out, at, np.int64(spans[row, column])), column + 1
+                    at, column = _put_digits(out, at, int(np.int64(spans[row, column]))), column + 1
             row += 1
         if at > ends[text]:
             out[at] = ord("]")

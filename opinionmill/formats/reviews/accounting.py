@@ -13,7 +13,6 @@ from opinionmill.formats.reviews.duplicates import identities
 from opinionmill.formats.reviews.leanings import RatedText, with_leanings
 from opinionmill.formats.reviews.sources import Batch, Review, Reviews
 from opinionmill.formats.tables.cells import is_placeholder
-from opinionmill.formats.tables.json_rows import OPINIONS
 from opinionmill.system.hash_table import KeySet
 from opinionmill.text.language import (
     ENGLISH,
@@ -106,26 +105,11 @@ class Account:
             found = zip(2 * list(rows), texts, 2 * codes, strict=True)
             yield from compress(found, (new & ~np.tile(skipped, 2)).tolist())
 
-    def distinct_reviews(self, reviews: Reviews) -> Iterator[Review]:
-        """What a report counts: each review once, however many variants list it."""
-        return (review for review, fate in self.fates(reviews) if fate is Fate.USED)
-
     def fates(self, reviews: Reviews) -> Iterator[tuple[Review, Fate]]:
-        """Every row, and what a report makes of it.
-
-        A duplicate adds its product to the `products` of the review that is used, which was yielded earlier.
-        """
-        products: dict[int, dict[str, float | None]] = {}
+        """Every row, and what becomes of it."""
         for batch, rows in reviews.batched():
-            keys, (codes, skipped) = identities(batch), self._languages(batch)
-            if batch.is_tagged:  # opinions that a record already has are never dropped
-                skipped &= [not cells.get(OPINIONS) for cells in batch.cells]
-            fates = self.count(blank_rows(batch), self.repeated(batch, reviews, keys), codes, skipped)
-            for review, fate, key in zip(rows, map(Fate, fates.tolist()), keys.tolist(), strict=True):
-                if key and "product" in batch.columns and (fate is Fate.USED or key in products):
-                    listed = products.setdefault(key, review.products)
-                    listed |= review.products | listed
-                yield review, fate
+            fates = self.count(blank_rows(batch), self.repeated(batch, reviews), *self._languages(batch))
+            yield from zip(rows, map(Fate, fates.tolist()), strict=True)
 
     def repeated(self, batch: Batch, reviews: Reviews, keys: np.ndarray | None = None) -> np.ndarray:
         """Whether each row of a batch of `reviews` was met before. `keys` are its `identities`, if known."""

@@ -51,7 +51,6 @@ class Review:
     _cells: Cells = field(repr=False)
     _batch: "Batch" = field(repr=False, compare=False)
     _reader: CellReader = field(repr=False, compare=False)
-    _products: dict[str, float | None] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def rating(self) -> float | None:
@@ -71,13 +70,6 @@ class Review:
     @property
     def product(self) -> str | None:
         return as_label(self._cell("product"))
-
-    @property
-    def products(self) -> dict[str, float | None]:
-        """The rating under each product that lists the review. `Account.fates` adds those of duplicates."""
-        if not self._products and (product := self.product):
-            self._products[product] = self.rating
-        return self._products
 
     @property
     def reviewer(self) -> str | None:
@@ -110,10 +102,6 @@ class Review:
     def is_skipped(self) -> bool:
         """Whether it is a tagged record that its model did not read."""
         return bool(self._cells.get(SKIPPED))
-
-    def settled(self, opinions: list[Opinion]) -> list[Opinion]:
-        """A model's opinions on `text`, with what the review's columns say of them."""
-        return settled(opinions, self.text, self.parts)
 
     def record(self, opinions: list[Opinion], title_opinions: list[Opinion] | None = None) -> Record:
         return _record(self.id, self.text, self.parts, opinions, self.title, title_opinions or [], self.other)

@@ -52,7 +52,7 @@ def propose_spans(tags: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.
                     exact[kept, column] = exact[other, column]
                 shares[kept], blocked[kept] = shares[other], blocked[other]
                 kept += np.uint64(not taken)
-            found = np.int64(kept)
+            found = int(np.int64(kept))
             if chance < _LEAST_PROPOSED:
                 continue
             for other in range(found):  # a span of the other role can still add its chance to a neighbour

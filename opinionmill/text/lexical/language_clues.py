@@ -51,7 +51,8 @@ _WORDS = {
         satisfait satisfaite moyen moyenne dommage interessant interessante motivant motivante agreable
         magnifique merveilleux superbe fabuleux exceptionnel impec conforme recommande fonctionne marche aime
         appli produit livraison qualite probleme lamentable arnaque delicieux propre accueil chambre meilleur
-        meilleure incroyable""",
+        meilleure incroyable
+        etait etaient sont avait aussi apres beaucoup peu tous soir matin""",
     "es": """el la los las de del un una en se es que por para pero muy mas todo nada siempre nunca esta bien
         bueno buena buen buenisimo buenisima malo mala pesimo pesima excelente exelente genial perfecto
         perfecta gracias encanta gusta mejor peor recomiendo recomendable recomendado servicio aplicacion
