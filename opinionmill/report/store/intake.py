@@ -168,7 +168,9 @@ def _tag_and_pack(model: Model, rows: _Rows) -> _Packed:
     for place in new:
         text, body = rows.texts[place], numbers[bodies[place]]
         opinions = (
-            None if found[body] is None else settled(found[numbers[text]] or [], text, rows.parts[place])
+            None
+            if found[body] is None
+            else settled(found[numbers[text]] or [], text, rows.parts[place], codes[body])
         )
         readings[place] = _Reading(codes[body], found[numbers[rows.titles[place]]] or [], opinions)
     return _pack(rows, list(filter(None, readings)))
