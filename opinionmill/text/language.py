@@ -189,7 +189,7 @@ class _Sample:
             return None
         best = next(code for code in (*expected, guess, *clues.CLUE_ORDER) if self.votes[code] == most)
         if 2 * most >= self.size * (1 + self.is_name) or (
-            most > 1 and guess == ENGLISH and 4 * most >= self.size
+            most > 1 + self.is_ascii and guess == ENGLISH and 4 * most >= self.size
         ):
             if len(self.text) < 3 or (2 * most == self.size and clues.has_english_opinion(self.words, best)):
                 return None
