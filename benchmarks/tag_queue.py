@@ -87,7 +87,7 @@ def measure(folder, file, *options):
     command = own_command("tag", file, "-o", output, "--force", *options)
     with psutil.Popen(command, env=os.environ | {"OPINIONMILL_HOME": folder}) as host:
         while psutil.wait_procs([host], timeout=0.5)[1]:
-            with suppress(psutil.Error, OSError, IndexError):
+            with suppress(psutil.Error, OSError, StopIteration):  # a process has just ended
                 for process in (host, *host.children()):
                     words = {"tag", "master", "worker"}.intersection(process.cmdline())
                     role = words.pop() if words else process.name()
