@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from opinionmill.report.phrases import plain_phrase
 from opinionmill.report.themes import ThemeKind
@@ -26,7 +26,7 @@ class Entry:
     answers: Sequence[Answer]
     file: str = ""
     row: int = 0
-    products: dict[str, float | None] = field(default_factory=dict)  # by name, with the rating given there
+    products: Sequence[str] = ()  # every one that lists it, in order of name
     date: datetime.date | None = None
     rating: float | None = None
     scale: float | None = None  # the top rating

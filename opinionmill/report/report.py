@@ -4,6 +4,7 @@ import datetime
 import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -32,7 +33,10 @@ from opinionmill.report.topics.assignment import TopicRules
 from opinionmill.report.topics.term_sheet import SheetSource, read_sheet
 from opinionmill.report.wording import listed
 from opinionmill.system.overwriting import PAGE, guarded
+from opinionmill.system.processes import usable_cores
 from opinionmill.text.language import language_name
+
+_FEW_BLOCKS = 2  # up to which a summary is mostly Python's work, which threads do not share
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,6 +56,7 @@ class Report:
     store: ReviewStore
     blocks: Spool[Block]  # one for each of the store's chunks
     topic_rules: TopicRules
+    threads: int
 
     def __repr__(self) -> str:
         return f"<opinionmill.Report of {len(self.store):,} reviews>"
@@ -70,8 +75,11 @@ class Report:
         return [self._narrowed(Block.of_question, code(name), question=name) for name in self.store.questions]
 
     def by_product(self, products: Sequence[str]) -> list[Summary]:
-        code = self.settings.products.index
-        return [self._narrowed(Block.of_product, code(name), product=name) for name in products]
+        def summary(name: str) -> Summary:
+            return self._narrowed(Block.of_product, self.settings.products.index(name), product=name)
+
+        with ThreadPoolExecutor(self.threads if len(self._joined_blocks) > _FEW_BLOCKS else 1) as pool:
+            return list(pool.map(summary, products))
 
     def _narrowed(self, narrow: Callable[[Block, int], Block], code: int, **scope: str) -> Summary:
         blocks = coalesced(narrow(block, code) for block in self._joined_blocks)
@@ -231,6 +239,7 @@ def make_report(
         store=store,
         blocks=labelling.blocks,
         topic_rules=labelling.topics,
+        threads=jobs or usable_cores(),
     )
 
 

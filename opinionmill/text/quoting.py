@@ -3,7 +3,7 @@
 import re
 
 from opinionmill.text.negation import BARE_CONTRACTIONS, FILLERS, NEGATOR_PATTERN, NEGATORS
-from opinionmill.text.record import Polarity, Span
+from opinionmill.text.record import Polarity
 
 _NEGATED = re.compile(rf"{NEGATOR_PATTERN}\s+(?:(?:{'|'.join(FILLERS)})\s+){{0,3}}$", re.IGNORECASE)
 _WISHED = re.compile(
@@ -15,9 +15,8 @@ _NEGATOR_ENDINGS = (*NEGATORS, *BARE_CONTRACTIONS, *(f"{mark}t" for mark in "'â€
 _REACH = 60  # characters before the opinion's own
 
 
-def quoted_start(text: str, phrase: Span, polarity: Polarity) -> int:
-    """Where the opinion begins once a negation or wish that its span leaves out is counted in."""
-    start = phrase["start"]
+def quoted_start(text: str, start: int, end: int, polarity: Polarity) -> int:
+    """Where the opinion at `start:end` begins, once a negation or wish that it leaves out is counted in."""
     left = max(0, start - _REACH)
     before = text[left:start].lower()
     words = before.split()
@@ -27,4 +26,4 @@ def quoted_start(text: str, phrase: Span, polarity: Polarity) -> int:
     found = _NEGATED.search(text, left, start) if words and words[-1].endswith(_NEGATOR_ENDINGS) else None
     if not found and polarity == "negative" and ("wish" in before or "ould" in before):
         found = _WISHED.search(text, left, start)
-    return found.start() if found and not _HAS_NEGATOR.search(phrase["text"]) else start
+    return found.start() if found and not _HAS_NEGATOR.search(text[start:end]) else start

@@ -39,7 +39,7 @@ def _with_negation(text: str, opinion: Opinion) -> Opinion:
     """A model whose seed leaves negations out of its spans still shows them."""
     if not (words := opinion["opinion"]):
         return opinion
-    start = quoted_start(text, words, opinion["polarity"])
+    start = quoted_start(text, words["start"], words["end"], opinion["polarity"])
     return {**opinion, "opinion": {**words, "start": start, "text": text[start : words["end"]]}}
 
 

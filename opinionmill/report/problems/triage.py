@@ -17,6 +17,7 @@ from opinionmill.text.lexical.wordnet import lemma, parts_of_speech
 
 _PRODUCT_TERMS = 8
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
+_LOWER_LETTERS = re.sub(rb"[^a-z]", b" ", bytes(range(256)).lower())
 
 
 @cache
@@ -35,6 +36,8 @@ def word_class(*names: str) -> frozenset[str]:
 
 
 def words_of(text: str) -> list[str]:
+    if text.isascii() and "'" not in text:  # the same, in a third of the time
+        return text.encode().translate(_LOWER_LETTERS).decode().split()
     return _WORD.findall(text.lower().replace("’", "'"))
 
 

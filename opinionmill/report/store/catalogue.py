@@ -124,9 +124,8 @@ class Catalogue:
         for entry, file, row, day, rating in zip(entries, *(part.tolist() for part in columns), strict=True):
             entry.file, entry.row, entry.date = self.files[file], row, day
             entry.rating, entry.scale = rating, self.scale
-        listed = listings["review"], listings["product"], optional(listings["rating"])
-        for place, product, rating in zip(*(part.tolist() for part in listed), strict=True):
-            entries[place].products[self.products[product]] = rating
+        for place, product in zip(listings["review"].tolist(), listings["product"].tolist(), strict=True):
+            entries[place].products = *entries[place].products, self.products[product]
 
     def _product_code(self, name: str, _row: int, _uses: int) -> int:
         return self._spellings.setdefault(name, len(self._spellings))

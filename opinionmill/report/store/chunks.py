@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import orjson
 
 from opinionmill.formats.tables.cells import encodable
-from opinionmill.report.mentions import LONGEST_SPAN, Answer, Entry, Mention
+from opinionmill.report.mentions import LONGEST_SPAN, Answer, Bounds, Entry, Mention
 from opinionmill.report.phrases import plain_phrase
 from opinionmill.report.topics.terms import plain_term
 from opinionmill.text.language import ENGLISH
 from opinionmill.text.quoting import quoted_start
-from opinionmill.text.record import KINDS, POLARITIES, Opinion
+from opinionmill.text.record import KINDS, POLARITIES, Opinion, Span
+from opinionmill.text.tagged import ABSENT, Tagged
 from opinionmill.text.tokens import tokenise
 
 BOUNDS = [f"{span}_{edge}" for span in ("sentence", "aspect", "opinion") for edge in ("start", "end")]
@@ -43,8 +45,10 @@ CELLS = np.dtype(
     ]
 )
 _KINDS = ("", *KINDS)
-_KIND_PLACES, _POLARITY_PLACES = ({name: n for n, name in enumerate(names)} for names in (_KINDS, POLARITIES))
 _STAR_TITLE = re.compile(r"\W*(one|two|three|four|five|\d) stars?\W*", re.IGNORECASE)  # Amazon writes these
+
+# An OPINION's fields from its aspect on, with its category by name.
+FlatOpinion = tuple[int, int, int, int, int, int, str, float]
 
 
 class ReviewColumns(NamedTuple):
@@ -102,14 +106,45 @@ class Chunk(NamedTuple):
         return entries, found
 
 
+def flattened(opinions: list[Opinion]) -> list[FlatOpinion]:
+    def bounds(span: Span | None) -> Bounds:
+        return (span["start"], span["end"]) if span else (0, 0)
+
+    return [
+        (
+            *bounds(one["aspect"]),
+            *bounds(one["opinion"]),
+            POLARITIES.index(one["polarity"]),
+            _KINDS.index(one.get("kind", "")),
+            one["aspect"].get("category", "") if one["aspect"] else "",
+            one.get("confidence", 1.0),
+        )
+        for one in opinions
+    ]
+
+
+def flat_opinions(tagged: Tagged) -> list[list[FlatOpinion]]:
+    """Each text's, as `flattened` gives them, but with no dictionaries made on the way."""
+    triplets, columns = tagged.triplets, []
+    for role in ("aspect", "opinion"):
+        starts, ends = tagged.offsets(role)
+        columns += [starts * (starts != ABSENT), ends * (starts != ABSENT)]
+    categories = np.array([*tagged.categories, ""], object)[triplets["category"]]
+    confidences = triplets["confidence"].astype(np.float64).round(3)
+    columns += [triplets["polarity"], triplets["kind"] + 1, categories, confidences]
+    rows = list(zip(*(column.tolist() for column in columns), strict=True))
+    edges = np.bincount(tagged.text_numbers() + 1, minlength=len(tagged.tokens.texts) + 1).cumsum().tolist()
+    return [rows[start:stop] for start, stop in pairwise(edges)]
+
+
 def packed(
-    reviews: ReviewColumns, title_opinions: Iterable[list[Opinion]], text_opinions: Iterable[list[Opinion]]
+    reviews: ReviewColumns,
+    title_opinions: Iterable[list[FlatOpinion]],
+    text_opinions: Iterable[list[FlatOpinion]],
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """A chunk's `words` and `opinions`, and the names of its categories."""
     categories = {"": 0}
-    passages: list[str] = []
-    rows: list[tuple[Any, ...]] = []
-    counts = []
+    passages, counts, rows = [], [], []
     columns = reviews.titles, title_opinions, reviews.texts, text_opinions, reviews.languages
     for place, (title, in_title, body, in_body, language) in enumerate(zip(*columns, strict=True)):
         parts = [(False, body, in_body)] if in_body else []
@@ -118,19 +153,11 @@ def packed(
         for is_title, text, opinions in parts:
             passages.append(text)
             counts.append(len(opinions))
-            for opinion in opinions:
-                left = right = start = end = category = 0
-                side = opinion["polarity"]
-                if aspect := opinion["aspect"]:
-                    left, right = aspect["start"], aspect["end"]
-                    if "category" in aspect:
-                        category = categories.setdefault(aspect["category"], len(categories))
-                if phrase := opinion["opinion"]:
-                    start = quoted_start(text, phrase, side) if language == ENGLISH else phrase["start"]
-                    end = phrase["end"]
-                kind, confidence = _KIND_PLACES[opinion.get("kind", "")], opinion.get("confidence", 1.0)
-                bounds = 0, 0, left, right, start, end
-                rows.append((place, is_title, *bounds, _POLARITY_PLACES[side], kind, category, confidence))
+            for left, right, start, end, side, kind, category, confidence in opinions:
+                if start and language == ENGLISH:
+                    start = quoted_start(text, start, end, POLARITIES[side])
+                number = categories.setdefault(category, len(categories)) if category else 0
+                rows.append((place, is_title, 0, 0, left, right, start, end, side, kind, number, confidence))
     found = np.array(rows, OPINION)
     if rows:
         _find_sentences(found, passages, np.repeat(np.arange(len(passages)), counts))

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,18 @@ from opinionmill.model.parallel import map_with_model
 from opinionmill.model.tagging import shares_for
 from opinionmill.report.mentions import Entry, Mention
 from opinionmill.report.store.catalogue import Catalogue
-from opinionmill.report.store.chunks import Chunk, ReviewColumns, packed
+from opinionmill.report.store.chunks import (
+    Chunk,
+    FlatOpinion,
+    ReviewColumns,
+    flat_opinions,
+    flattened,
+    packed,
+)
 from opinionmill.report.store.spool import Spool
 from opinionmill.text.language import ENGLISH, languages
-from opinionmill.text.record import Opinion, Part
+from opinionmill.text.record import Part
+from opinionmill.text.tagged import Tagged
 from opinionmill.text.tokens import tokenise
 
 _STRAY_SHARE, _STRAY_CHARACTERS = 0.05, 50  # less text than this in other languages may be misread English
@@ -53,8 +61,8 @@ class _Reading(NamedTuple):
     """What a model, or a tagged record, says of a row. A row that was skipped has no `opinions`."""
 
     language: str
-    title_opinions: list[Opinion]
-    opinions: list[Opinion] | None
+    title_opinions: list[FlatOpinion]
+    opinions: list[FlatOpinion] | None
 
 
 class _Rows(NamedTuple):
@@ -132,7 +140,9 @@ def _given_readings(batch: Batch, reader: CellReader, retag: bool) -> list[_Read
             readings.append(None)
         else:
             is_read = opinions or title_opinions or not is_skipped
-            readings.append(_Reading(language, title_opinions, opinions if is_read else None))
+            readings.append(
+                _Reading(language, flattened(title_opinions), flattened(opinions) if is_read else None)
+            )
     return readings
 
 
@@ -158,21 +168,22 @@ def _tag_and_pack(model: Model, rows: _Rows) -> _Packed:
     spare, new = ([place for place in raw if is_spare[place] == wanted] for wanted in (True, False))
     bodies = list(map(_body, rows.titles, rows.texts))
     if spare:
-        for place, code in zip(
-            spare, languages(tokenise([bodies[place] for place in spare]), model.languages), strict=True
-        ):
+        codes = languages(tokenise([bodies[place] for place in spare]), model.languages)
+        for place, code in zip(spare, codes, strict=True):
             readings[place] = _Reading(code, [], [] if code in model.languages else None)
     texts = list(dict.fromkeys(["", *(part[place] for part in (rows.texts, rows.titles) for place in new)]))
-    found, codes, _ = model.find(texts)
+    has_parts = any(rows.parts)
+    found: list[Any]
+    found, codes, _ = model.find(texts, form=Tagged.opinions if has_parts else flat_opinions)
     numbers = dict(zip(texts, range(len(texts)), strict=True))
     for place in new:
         text, body = rows.texts[place], numbers[bodies[place]]
-        opinions = (
-            None
-            if found[body] is None
-            else settled(found[numbers[text]] or [], text, rows.parts[place], codes[body])
-        )
-        readings[place] = _Reading(codes[body], found[numbers[rows.titles[place]]] or [], opinions)
+        in_title, in_text = found[numbers[rows.titles[place]]] or [], found[numbers[text]] or []
+        if has_parts:
+            in_title, in_text = map(
+                flattened, (in_title, settled(in_text, text, rows.parts[place], codes[body]))
+            )
+        readings[place] = _Reading(codes[body], in_title, None if found[body] is None else in_text)
     return _pack(rows, list(filter(None, readings)))
 
 
