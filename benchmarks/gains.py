@@ -50,7 +50,7 @@ def unscored(reviews, gold):
     tokens = tokenise([review.text for review in reviews])
     free = ~np.isin(sentence_hashes(tokens), sentence_hashes(tokenise([each["text"] for each in gold])))
     rows = zip(tokens.sentence_texts(), tokens.text_of_sentences(), free, strict=True)
-    return [RatedText(text, reviews[review].leaning) for text, review, is_free in rows if is_free]
+    return [reviews[review]._replace(text=text) for text, review, is_free in rows if is_free]
 
 
 def raw_reviews(file, words):
@@ -135,26 +135,32 @@ def cameras(options):
         against_train(test.stem, options, reviews, seed, None, gold, "entities")
 
 
-def main():
-    settings = {
-        "exports": exports,
-        "200": lambda options: aste(options, "train200.txt", None),
-        "all": lambda options: aste(options, "train.txt", "dev.txt"),
-        "cameras": cameras,
-    }
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def run_settings(description, settings, add_options=lambda parser: None):
+    """Run those of `settings` that the command line names, or all."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("settings", nargs="*", default=list(settings))
-    parser.add_argument("--corpora", nargs="+", default=list(POOLS))
-    parser.add_argument("--split", default="test")
-    parser.add_argument("--words", type=int, default=2_000_000, help="of raw reviews, in runs with a seed")
     parser.add_argument("--runs", type=int, default=3, help="random seeds to average over")
-    parser.add_argument("--cameras", type=int, default=4, help="to test on")
+    add_options(parser)
     options = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)
     for name in options.settings:
         settings[name](options)
 
 
+def add_options(parser):
+    parser.add_argument("--corpora", nargs="+", default=list(POOLS))
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--words", type=int, default=2_000_000, help="of raw reviews, in runs with a seed")
+    parser.add_argument("--cameras", type=int, default=4, help="to test on")
+
+
+SETTINGS = {
+    "exports": exports,
+    "200": lambda options: aste(options, "train200.txt", None),
+    "all": lambda options: aste(options, "train.txt", "dev.txt"),
+    "cameras": cameras,
+}
+
 if __name__ == "__main__":
-    main()
+    run_settings(__doc__, SETTINGS, add_options)
