@@ -39,7 +39,9 @@ def test_the_version_is_that_of_pyproject():
 
 def test_the_docker_image_installs_the_pinned_versions_from_files_that_it_is_sent():
     dockerfile = (PACKAGE.parent / "Dockerfile").read_text()
-    copied = {name for line in re.findall(r"^COPY (.*) \S+$", dockerfile, re.M) for name in line.split()}
+    copied = {
+        name for line in re.findall(r"^COPY (?!--from)(.*) \S+$", dockerfile, re.M) for name in line.split()
+    }
     sent = set(re.findall(r"^!(.*)", (PACKAGE.parent / ".dockerignore").read_text(), re.M))
     assert "constraints.txt" in copied <= sent
     assert re.search(r"pip install .*-c /src/constraints\.txt", dockerfile)

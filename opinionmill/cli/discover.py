@@ -80,7 +80,7 @@ def discover(
             click.echo(f"Wrote {path}.", err=True)
 
 
-def _drawn(feature: "Feature", depth: int = 0) -> "Tree":
+def _drawn(feature: Feature, depth: int = 0) -> Tree:
     """A feature's line: its counts, then its commonest phrases of each polarity, strongest first."""
     from rich.text import Text
     from rich.tree import Tree

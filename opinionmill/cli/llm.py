@@ -17,7 +17,7 @@ llm_option = click.option(
 
 
 @contextmanager
-def labeller_for(model: str | None) -> Iterator["Labeller | None"]:
+def labeller_for(model: str | None) -> Iterator[Labeller | None]:
     """A labeller that speaks on standard error, with a bar on a terminal. None where no model is named."""
     if model is None:
         yield None

@@ -56,7 +56,7 @@ def reading_options(*roles: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def show_columns(reviews: "Reviews") -> None:
+def show_columns(reviews: Reviews) -> None:
     """One line for each choice of columns. A plain list of texts has none to show."""
     choices = {
         file: ", ".join(f"{role} = {name!r}" for role, name in columns.items())
@@ -70,7 +70,7 @@ def show_columns(reviews: "Reviews") -> None:
         click.echo(f"Not read, as no part of a review: {', '.join(map(repr, aside[:20]))}", err=True)
 
 
-def show_account(account: "Account", *, err: bool = True) -> None:
+def show_account(account: Account, *, err: bool = True) -> None:
     line = (
         f"Rows: {account.read:,} read, {account.empty:,} empty, "
         f"{account.duplicate:,} duplicate, {account.skipped:,} {account.skip_reason}"

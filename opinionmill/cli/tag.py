@@ -142,7 +142,7 @@ def evaluate(gold: tuple[Path, ...], model: Path | None, as_json: bool) -> None:
         _show_scores(scores)
 
 
-def _show_scores(scores: dict[str, "Score"]) -> None:
+def _show_scores(scores: dict[str, Score]) -> None:
     width = max(map(len, scores))
     click.echo(f"{'measure':{width}}  precision  recall     F1  correct  predicted    gold")
     for name, each in scores.items():

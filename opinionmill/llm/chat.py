@@ -80,7 +80,7 @@ class Chat:
         try:
             choice = response.choices[0]
             return Reply(str(choice.message.content or ""), choice.finish_reason == "length")
-        except (AttributeError, TypeError, LookupError):
+        except AttributeError, TypeError, LookupError:
             raise UnavailableError(
                 f"{self.address} did not answer with a chat completion. Such an address usually ends in /v1."
             ) from None

@@ -1,7 +1,5 @@
 """The learner interface, and its table of names."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, Self
 

@@ -2,19 +2,15 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from opinionmill.model.learner import family
 from opinionmill.model.model import Model
 from opinionmill.system.processes import can_fork, map_here, map_in_processes, plan_processes
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 _LEAST_BATCHES = 4  # fewer are done before processes have started
 
 
-def map_with_model(
+def map_with_model[Item, Result](
     work: Callable[[Model, Item], Result], model: Model, items: Iterable[Item], jobs: int | None = None
 ) -> Iterator[tuple[Item, Result]]:
     """Each item and `work(model, item)`, in order. The results do not depend on `jobs`.

@@ -31,7 +31,7 @@ class Score:
     gold: int
 
     @classmethod
-    def of(cls, correct: int, predicted: int, gold: int) -> "Score":
+    def of(cls, correct: int, predicted: int, gold: int) -> Score:
         f1 = 2 * correct / max(predicted + gold, 1)
         return cls(correct / max(predicted, 1), correct / max(gold, 1), f1, correct, predicted, gold)
 

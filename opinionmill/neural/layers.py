@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from opinionmill.neural.kernels.int16_matmul import Packed, affine, pack
 from opinionmill.system.compiled import compiled
 
 Backward = Callable[[np.ndarray], np.ndarray]
-Derived = TypeVar("Derived")
 Shapes = dict[str, tuple[int, ...]]
 
 
@@ -23,7 +22,7 @@ class Weights(dict[str, np.ndarray]):
         self.touched_rows: dict[str, np.ndarray] = {}  # for tables, whose gradients cover only these
         self._derived: dict[str, Any] = {}
 
-    def derived(self, name: str, make: Callable[[], Derived]) -> Derived:
+    def derived[Derived](self, name: str, make: Callable[[], Derived]) -> Derived:
         """What is made from the arrays, kept until they change."""
         if name not in self._derived:
             self._derived[name] = make()

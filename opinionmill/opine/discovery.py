@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
-from typing import TypeVar
 
 import orjson
 
@@ -20,7 +19,6 @@ from opinionmill.text.tokens import tokenise
 from opinionmill.text.training_set import Progress
 
 TREE = "tree of features"
-Item = TypeVar("Item")
 
 MOST_CHARACTERS = 150_000_000  # of reviews, and of background text: about 25M words, and 10 GB of memory
 
@@ -91,7 +89,7 @@ def discover(
     return DiscoverResult(records, feature_tree(product, analysis, passages, list(counted.values())), account)
 
 
-def _limited(items: Iterable[Item], length: Callable[[Item], int], name: str) -> list[Item]:
+def _limited[Item](items: Iterable[Item], length: Callable[[Item], int], name: str) -> list[Item]:
     """All of them, unless they pass the limit; the rest is then not read."""
     kept, size = [], 0
     for item in items:

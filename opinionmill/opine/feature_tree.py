@@ -33,7 +33,7 @@ class Feature:
     negative: int = 0
     neutral: int = 0
     opinions: list[RankedOpinion] = field(default_factory=list)
-    children: list["Feature"] = field(default_factory=list)
+    children: list[Feature] = field(default_factory=list)
 
     @property
     def total(self) -> int:

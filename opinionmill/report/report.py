@@ -26,7 +26,7 @@ from opinionmill.report.statistics.summary import Summary, SummarySettings, summ
 from opinionmill.report.store.blocks import Block, coalesced
 from opinionmill.report.store.intake import ReviewStore, take_in
 from opinionmill.report.store.labelling import LabellingOptions, label_store
-from opinionmill.report.store.spool import Spool
+from opinionmill.report.store.spool import ArraySpool
 from opinionmill.report.tables import TABLES, Row, write_csv, write_json
 from opinionmill.report.themes import IGNORE
 from opinionmill.report.topics.assignment import TopicRules
@@ -54,7 +54,7 @@ class Report:
     problems: list[Problem]  # the user's, and then those that were found
     settings: SummarySettings
     store: ReviewStore
-    blocks: Spool[Block]  # one for each of the store's chunks
+    blocks: ArraySpool[Block]  # one for each of the store's chunks
     topic_rules: TopicRules
     threads: int
 
@@ -83,11 +83,11 @@ class Report:
 
     def _narrowed(self, narrow: Callable[[Block, int], Block], code: int, **scope: str) -> Summary:
         blocks = coalesced(narrow(block, code) for block in self._joined_blocks)
-        return summarise(Spool(Block, blocks), self.settings, **scope)
+        return summarise(ArraySpool(Block, blocks), self.settings, **scope)
 
     @cached_property
-    def _joined_blocks(self) -> Spool[Block]:
-        return Spool(Block, coalesced(self.blocks))
+    def _joined_blocks(self) -> ArraySpool[Block]:
+        return ArraySpool(Block, coalesced(self.blocks))
 
     def mentions(self) -> Iterator[Mention]:
         """Every opinion that is counted, with its topic, problem and request."""

@@ -44,7 +44,7 @@ def _theme(kind: ThemeKind, name: str) -> Row:
     return {kind: "(any complaint)" if kind == "problem" and name == ANYTHING else name}
 
 
-def _problems(report: "Report") -> Rows:
+def _problems(report: Report) -> Rows:
     """The list that `read_problems` takes back. Of several rows with one name, the first has the figures."""
     counts = {
         name: theme.shares["negative"]
@@ -68,7 +68,7 @@ def _problems(report: "Report") -> Rows:
         counted.add(problem.name)
 
 
-def _polarities(kind: ThemeKind, report: "Report") -> Rows:
+def _polarities(kind: ThemeKind, report: Report) -> Rows:
     by = report.summary.breakdowns.get(kind)
     for theme in by.themes.values() if by else ():
         counts: Row = {polarity: theme.shares[polarity].count for polarity in POLARITIES}
@@ -80,7 +80,7 @@ def _polarities(kind: ThemeKind, report: "Report") -> Rows:
         }
 
 
-def _questions(report: "Report") -> Rows:
+def _questions(report: Report) -> Rows:
     for question in report.questions:
         for kind, by in question.breakdowns.items():
             for side in sides_of(kind):
@@ -89,7 +89,7 @@ def _questions(report: "Report") -> Rows:
                     yield named | _share(theme.shares[side])
 
 
-def _since(report: "Report") -> Rows:
+def _since(report: Report) -> Rows:
     for kind in ("problem", "request", "topic", "category"):
         if not ((by := report.summary.breakdowns.get(kind)) and by.since):
             continue
@@ -111,7 +111,7 @@ def _since(report: "Report") -> Rows:
                 }
 
 
-def _phrases(report: "Report") -> Rows:
+def _phrases(report: Report) -> Rows:
     for topic in report.summary.topics.themes.values():
         for polarity, phrases in topic.phrases.items():
             for phrase in phrases:
@@ -119,7 +119,7 @@ def _phrases(report: "Report") -> Rows:
                 yield {"topic": topic.name, "polarity": polarity, "phrase": phrase.words, **figures}
 
 
-def _terms(report: "Report") -> Rows:
+def _terms(report: Report) -> Rows:
     for topic in report.summary.topics.themes.values():
         for term, count in topic.terms.items():
             yield {"term": term, "topic": topic.name, "reviews": count}
@@ -195,7 +195,7 @@ def _happy(by: Breakdown) -> Rows:
         yield {by.kind: theme, **_share(share)}
 
 
-def _opinions(report: "Report") -> Rows:
+def _opinions(report: Report) -> Rows:
     for mention in report.mentions():
         review = mention.review
         problem = mention.problem if is_specific(mention.problem) else ""
@@ -225,7 +225,7 @@ def _opinions(report: "Report") -> Rows:
         }
 
 
-def _coverage(report: "Report") -> Rows:
+def _coverage(report: Report) -> Rows:
     summary = report.summary
     kept_out = {"general_verdicts": GENERAL, "leaving": LEAVING, "requests": REQUESTS}
     themes = summary.problems.themes
@@ -242,7 +242,7 @@ def _coverage(report: "Report") -> Rows:
     }
 
 
-def _compared(rows: Callable[[Breakdown], Rows], kind: ThemeKind, report: "Report") -> Rows:
+def _compared(rows: Callable[[Breakdown], Rows], kind: ThemeKind, report: Report) -> Rows:
     return rows(report.summary.breakdowns[kind])
 
 
@@ -254,7 +254,7 @@ _COMPARISONS = {
     "happy": _happy,
 }
 
-TABLES: dict[str, Callable[["Report"], Rows]] = {
+TABLES: dict[str, Callable[[Report], Rows]] = {
     "problems": _problems,
     **{f"problem_{name}": partial(_compared, rows, "problem") for name, rows in _COMPARISONS.items()},
     "topics": partial(_polarities, "topic"),

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import sqlalchemy as sa
 
@@ -16,9 +16,7 @@ from opinionmill.storage.rows import DamagedValueError, decoding
 from opinionmill.storage.schema import REVISION, metadata
 from opinionmill.storage.settings import DATABASE_URL, lease_seconds, without_passwords
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-Operation = Callable[Concatenate[sa.Connection, Arguments], Result]
+type Operation[**Arguments, Result] = Callable[Concatenate[sa.Connection, Arguments], Result]
 
 VERSION_TABLE = "opinionmill_version"
 _MIGRATION_LOCK = 0x6D696C6C
@@ -49,12 +47,12 @@ class Database:
         if self.read(_revision) != REVISION:
             self.write(self._migrate)
 
-    def read(
+    def read[**Arguments, Result](
         self, operation: Operation[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         return self._transact(lambda connection: operation(connection, *args, **kwargs), "BEGIN")
 
-    def write(
+    def write[**Arguments, Result](
         self, operation: Operation[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         # SQLite fails a reader that turns into a writer instead of making it wait, so lock at the start.
@@ -68,7 +66,7 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
-    def _transact(self, operation: Callable[[sa.Connection], Result], sqlite_begin: str) -> Result:
+    def _transact[Result](self, operation: Callable[[sa.Connection], Result], sqlite_begin: str) -> Result:
         deadline, pause = None, 0.05
         while True:
             try:
@@ -137,7 +135,7 @@ def _engine(text: str) -> sa.Engine:
     options: dict[str, Any] = {"hide_parameters": True, "json_deserializer": _parse_json}
     try:
         url = sa.make_url(text)
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         url = sa.URL.create("unknown")
     if url.get_backend_name() in {"postgresql", "postgres"}:
         timeouts = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}

@@ -5,13 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
 from types import GenericAlias
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 import sqlalchemy as sa
 
 from opinionmill.errors import StoreError
-
-Row = TypeVar("Row")
 
 
 class DamagedValueError(StoreError):
@@ -31,7 +29,7 @@ def decoding(what: str) -> Iterator[None]:
         raise DamagedValueError(f"{what} cannot be read ({error})") from error
 
 
-def checked(kind: type[Row], values: Any) -> Row:
+def checked[Row](kind: type[Row], values: Any) -> Row:
     """The dataclass for a mapping that has each of its fields, with the right type."""
     wanted = {field.name: field.type for field in fields(kind)}  # type: ignore[arg-type]
     for name, annotation in wanted.items():

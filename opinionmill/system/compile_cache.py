@@ -49,7 +49,7 @@ class CompileCache(NullCache):
             for file in Path(numba_cache.cache_path).glob(f"{self._name}-*.nb[ic]"):
                 if self._code_digest not in file.name:
                     file.unlink(missing_ok=True)
-        except (RuntimeError, OSError):
+        except RuntimeError, OSError:
             _warn_uncached()
 
     def _numba_cache(self, signature: Any, codegen: Any) -> FunctionCache:

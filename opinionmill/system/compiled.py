@@ -1,19 +1,16 @@
 """The decorators that compile a function with numba."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numba
 
 from opinionmill.system.compile_cache import CompileCache
 
-Function = TypeVar("Function", bound=Callable)
-
 # Floats may be reordered and fused, which vectorises sums; infinities keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable](function: Function) -> Function:
     """Compile on first call and cache on disk. Never parallel: numba's threads do not survive a fork.
 
     Each compiled caller gets its own copy (`forceinline`). A shared one would be whichever copy was loaded
@@ -25,6 +22,6 @@ def compiled(function: Function) -> Function:
     return dispatcher
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable](function: Function) -> Function:
     """A small helper of compiled functions, copied into each caller."""
     return numba.njit(inline="always", error_model="numpy", fastmath=_FAST_MATH)(function)

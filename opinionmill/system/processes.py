@@ -10,16 +10,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from opinionmill.errors import OpinionmillError
-
-Source = TypeVar("Source")
-State = TypeVar("State")
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MOST_ON_WINDOWS = 61  # the limit of ProcessPoolExecutor there
 _state: Any  # of a child process
@@ -32,7 +27,9 @@ def usable_cores() -> int:
     return loky.cpu_count()
 
 
-def plan_processes(items: Iterable[Item], jobs: int | None, least_items: int) -> tuple[Iterator[Item], int]:
+def plan_processes[Item](
+    items: Iterable[Item], jobs: int | None, least_items: int
+) -> tuple[Iterator[Item], int]:
     """The same items, and how many processes to give them: `jobs`, but no more than there are items.
 
     With no `jobs`, that is every usable core from `least_items` on, and one process below that.
@@ -51,7 +48,7 @@ def plan_processes(items: Iterable[Item], jobs: int | None, least_items: int) ->
     return chain(first, remaining), max(1, min(wanted, len(first)))
 
 
-def map_here(
+def map_here[State, Item, Result](
     work: Callable[[State, Item], Result], state: State, items: Iterable[Item]
 ) -> Iterator[tuple[Item, Result]]:
     """Each item and `work(state, item)`, with one BLAS thread, so that sums match those of a pool."""
@@ -61,7 +58,7 @@ def map_here(
             yield item, work(state, item)
 
 
-def map_in_processes(
+def map_in_processes[State, Item, Result, Source](
     work: Callable[[State, Item], Result],
     load: Callable[[Source], State],
     source: Source,
@@ -145,7 +142,7 @@ def _exit_with_parent(parent: int) -> None:
     os._exit(1)
 
 
-def _run(work: Callable[[Any, Any], Result], item: Any) -> Result:
+def _run[Result](work: Callable[[Any, Any], Result], item: Any) -> Result:
     if isinstance(_state, Exception):
         raise _state
     return work(_state, item)

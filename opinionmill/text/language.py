@@ -76,7 +76,7 @@ def languages(tokens: Tokens, expected: Collection[str] = (ENGLISH,)) -> list[st
         doubtful &= ~settled
     for text in np.flatnonzero(doubtful).tolist():
         ids = tokens.ids[bounds[text] : bounds[text + 1]][:_WORDS_LOOKED_AT].tolist()
-        sample = _Sample(tokens.texts[text][:_LOOKED_AT], [words[word] for word in ids], english[text])
+        sample = _DoubtfulText(tokens.texts[text][:_LOOKED_AT], [words[word] for word in ids], english[text])
         found[text] = sample.language(expected) or found[text]
     return found
 
@@ -138,7 +138,7 @@ def _tally(ids: np.ndarray, bounds: np.ndarray, kinds: np.ndarray, weights: np.n
     return tallies
 
 
-class _Sample:
+class _DoubtfulText:
     """The start of a text that is not plainly English. `english` counts the whole text's English words."""
 
     def __init__(self, text: str, folded: list[str], english: int) -> None:

@@ -22,7 +22,7 @@ START = np.datetime64("2023-01-01")
 def incidence(complaints, products, *, ratings=np.nan, days=0, blocks=1):
     size, topics = complaints.shape
     reviews, listings = np.zeros(size, REVIEW), np.zeros(size, LISTING)
-    listings["review"], reviews["day"] = np.arange(size), START + days
+    listings["review"], reviews["day"] = np.arange(size), START + np.asarray(days, "timedelta64[D]")
     for part in (reviews, listings):
         part["product"], part["rating"] = products, ratings
     rows, columns = complaints.nonzero()
@@ -153,7 +153,10 @@ def test_noise_seldom_yields_a_finding():
             any(product.rating.differs for product in products if product.rating),
             bool(timeline_of(noise).changes),
             any(cost.clear for cost in star_costs(noise)),
-            any(shift.direction for shift in compare_since(noise, (START + 650).item()).shifts),
+            any(
+                shift.direction
+                for shift in compare_since(noise, (START + np.timedelta64(650, "D")).item()).shifts
+            ),
         ]
     assert alarms.max() <= 5
 

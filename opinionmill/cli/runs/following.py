@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def see_through(
-    client: "Client", run: "Run", output: Path | None, *, processes: int | None, detach: bool, flower: bool
+    client: Client, run: Run, output: Path | None, *, processes: int | None, detach: bool, flower: bool
 ) -> Path:
     """`output` is the name that was typed, if any. Returns the name of the run's file."""
     from opinionmill.cli.runs.narration import commentary, introduction
@@ -54,7 +54,7 @@ def see_through(
     return output
 
 
-def _detached(client: "Client", run: "Run", output: Path, flower: bool) -> Iterable[str]:
+def _detached(client: Client, run: Run, output: Path, flower: bool) -> Iterable[str]:
     if client.cluster:
         yield f"Run {run.id} is with the cluster. At its end, `opinionmill pull {run.id}` writes {output}."
     else:

@@ -119,7 +119,7 @@ def say(lines: Iterable[str], *, err: bool = False) -> None:
         click.echo(printable(line), err=err)
 
 
-def check_run_output(client: "Client", run: "Run", typed: Path | None, force: bool) -> None:
+def check_run_output(client: Client, run: Run, typed: Path | None, force: bool) -> None:
     """A name that was not typed replaces nothing, so only its folder matters."""
     from opinionmill.formats.output.writing import check_output
     from opinionmill.storage.runs import TAG
@@ -129,7 +129,7 @@ def check_run_output(client: "Client", run: "Run", typed: Path | None, force: bo
     check_output(typed or client.destination(run).path, [], kind if typed else None, force=force)
 
 
-def write_records_of(client: "Client", run: "Run", output: Path | None, *, force: bool = False) -> Path:
+def write_records_of(client: Client, run: Run, output: Path | None, *, force: bool = False) -> Path:
     """Write a finished tagging run's records, by default to its destination. Returns the name."""
     from opinionmill.formats.output.writing import is_standard_output, write_lines
     from opinionmill.runs.queued_tagging import stored_account, stored_lines
@@ -145,7 +145,7 @@ def write_records_of(client: "Client", run: "Run", output: Path | None, *, force
     return output
 
 
-def show_conclusion(client: "Client", found: "Status") -> None:
+def show_conclusion(client: Client, found: Status) -> None:
     from opinionmill.cli.runs.narration import conclusion
     from opinionmill.runs.queued_tagging import stored_account
     from opinionmill.storage.runs import TAG
@@ -156,7 +156,7 @@ def show_conclusion(client: "Client", found: "Status") -> None:
         say(conclusion(found, client.vocabulary(found.run)))
 
 
-def _size_and_method(run: "Run") -> tuple[int, str]:
+def _size_and_method(run: Run) -> tuple[int, str]:
     from opinionmill.cli.runs.narration import method
     from opinionmill.master.plan import Plan
     from opinionmill.master.tagging_run import tagging_plan
@@ -170,7 +170,7 @@ def _size_and_method(run: "Run") -> tuple[int, str]:
     return plan.pool_size, method(plan)
 
 
-def _whereabouts_of_records(client: "Client", run: "Run") -> list[str]:
+def _whereabouts_of_records(client: Client, run: Run) -> list[str]:
     """A run is done before its host has written the file, which takes a while and may fail."""
     from opinionmill.storage.runs import TAG
 
@@ -181,7 +181,7 @@ def _whereabouts_of_records(client: "Client", run: "Run") -> list[str]:
     return [f"`opinionmill pull {run.id}` writes its records to {client.destination(run).path}."]
 
 
-def _facts(found: "Status") -> dict[str, object]:
+def _facts(found: Status) -> dict[str, object]:
     from opinionmill.master.tagging_run import tagging_plan
     from opinionmill.runs.queued_tagging import stored_account
     from opinionmill.storage.runs import TAG
@@ -195,7 +195,7 @@ def _facts(found: "Status") -> dict[str, object]:
     return facts | {"plan": asdict(plan), "rounds": found.rounds, "processes": found.processes}
 
 
-def _show(client: "Client", found: "Status") -> None:
+def _show(client: Client, found: Status) -> None:
     from opinionmill.cli.runs.narration import activity, duration, introduction, round_lines
     from opinionmill.runs.status import why_not_resumable
     from opinionmill.storage.runs import DONE, READING, RUNNING

@@ -91,7 +91,9 @@ def round_lines(status: Status) -> list[str]:
                 )
             )
     widths = [max(len(name), 8 * (name != "round")) for name in _COLUMNS]
-    return ["  ".join(map(str.rjust, row, widths)) for row in ([_COLUMNS, *rows] if rows else [])]
+    return [
+        "  ".join(map(str.rjust, row, widths, strict=True)) for row in ([_COLUMNS, *rows] if rows else [])
+    ]
 
 
 def activity(status: Status) -> str:

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 def tag_on_queue(
-    reviews: "Reviews",
-    model: "Model",
+    reviews: Reviews,
+    model: Model,
     output: Path | None,
     *,
     jobs: int | None,

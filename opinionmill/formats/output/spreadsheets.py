@@ -85,7 +85,7 @@ def _write_parquet(stream: BinaryIO, columns: dict[str, type], batches: Batches)
         )
 
     made = (
-        RecordBatch(list(map(array, columns.values(), zip(*rows, strict=True))), schema=schema)
+        RecordBatch(list(map(array, columns.values(), zip(*rows, strict=True), strict=True)), schema=schema)
         for rows in batches
         if rows
     )

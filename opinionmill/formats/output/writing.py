@@ -163,5 +163,5 @@ def _records(chunk: bytes) -> Iterator[Record]:
 def _status(file: object) -> os.stat_result | None:
     try:
         return file.stat() if isinstance(file, Path) else os.fstat(file.fileno())  # type: ignore[attr-defined]
-    except (OSError, ValueError, AttributeError):
+    except OSError, ValueError, AttributeError:
         return None

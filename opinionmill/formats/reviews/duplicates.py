@@ -24,7 +24,7 @@ def identities(batch: Batch) -> np.ndarray:
     names = map(str.strip, batch.column("reviewer"))
     people = ["" if not name or name in batch.shared_names or is_nameless(name) else name for name in names]
     others = (batch.column(role) for role in ("title", "date", "id"))
-    return np.array(list(map(_identity, texts, people, *others)), np.int64)
+    return np.array(list(map(_identity, texts, people, *others, strict=True)), np.int64)
 
 
 def _identity(text: str, reviewer: str, title: str, date: str, id: str) -> int:

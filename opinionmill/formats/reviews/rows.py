@@ -49,7 +49,7 @@ class Review:
     row: int
     parts: list[Part]  # none where the text is one plain column
     _cells: Cells = field(repr=False)
-    _batch: "Batch" = field(repr=False, compare=False)
+    _batch: Batch = field(repr=False, compare=False)
     _reader: CellReader = field(repr=False, compare=False)
 
     @property
@@ -152,7 +152,9 @@ class Batch:
         if not self.text_columns:
             if not self.is_tagged:
                 return [[]] * len(self.cells)
-            return list(map(checked_parts, self.column("text"), (row.get(PARTS) for row in self.cells)))
+            return list(
+                map(checked_parts, self.column("text"), (row.get(PARTS) for row in self.cells), strict=True)
+            )
         if "parts" not in self._found:
             pairs = [joined(row, self.text_columns) for row in self.cells]
             self._found["text"], self._found["parts"] = map(list, zip(*pairs, strict=True))

@@ -29,7 +29,7 @@ def read_reviews(
     date_order: Order | None = None,
     encoding: str | None = None,
     sheet: str | Sequence[str] | None = None,
-) -> "Reviews":
+) -> Reviews:
     """`source` is a path, a folder, a glob, "-", several of those, a frame, or an iterable of texts or dicts.
 
     `columns` names the column for a role, or with None leaves the role out; the others are found. The text

@@ -38,7 +38,7 @@ def as_date(text: str, order: Order) -> datetime.date | None:
             if order == "ymd":
                 return _checked(first, second, last) if len(match[1]) == len(match[3]) == 2 else None
             return _checked(last, first, second) if order == "mdy" else _checked(last, second, first)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     return None
 

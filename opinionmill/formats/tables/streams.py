@@ -58,7 +58,7 @@ def read_blocks(path: Path) -> Iterator[bytes]:
         raise InputError(f"Could not read {name_of(path)}: {error.strerror or error}.") from error
 
 
-def _inflated(packed: "_Rewound", path: Path) -> Iterator[bytes]:
+def _inflated(packed: _Rewound, path: Path) -> Iterator[bytes]:
     stream = gzip.GzipFile(fileobj=packed)
     while block := stream.read(_BLOCK):
         if stream.tell() > MOST_INFLATION * max(packed.taken, _BLOCK // 2):

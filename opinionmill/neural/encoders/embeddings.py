@@ -29,7 +29,7 @@ class Embeddings:
         pieces, columns = np.unique([piece for each in encoded for piece in each.ids], return_inverse=True)
         lengths = [len(piece.lstrip(SPACE)) for each in encoded for piece in each.tokens]
         bounds = np.cumsum([0, *map(len, encoded)])
-        weights = sparse.csr_array((np.float32(lengths), columns, bounds))
+        weights = sparse.csr_array((np.array(lengths, np.float32), columns, bounds))
         return weights @ self.of_pieces(pieces) / np.maximum(weights.sum(axis=1), 1)[:, None]
 
 

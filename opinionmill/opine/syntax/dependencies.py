@@ -29,7 +29,7 @@ class Parse:
     dependencies: np.ndarray
     heads: np.ndarray
 
-    def trees(self) -> Iterator["Tree"]:
+    def trees(self) -> Iterator[Tree]:
         """Each sentence in turn."""
         tokens = self.tokens
         words = np.array(tokens.folded, object)[tokens.ids]

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _TELLING = 25, 220  # characters in a quote that says something and is quickly read
 
 
-def evidence(report: "Report", views: Sequence[Summary]) -> dict[str, Any]:
+def evidence(report: Report, views: Sequence[Summary]) -> dict[str, Any]:
     """The layout is the one that static/reviews.js reads."""
     shown = _shown_codes(report, views)
     step, held = label_step(report), with_text(report, shown)
@@ -50,7 +50,7 @@ def evidence(report: "Report", views: Sequence[Summary]) -> dict[str, Any]:
     }
 
 
-def _shown_codes(report: "Report", views: Sequence[Summary]) -> ShownCodes:
+def _shown_codes(report: Report, views: Sequence[Summary]) -> ShownCodes:
     def mask(codes: Codes[Any], keys: Iterable[Any]) -> np.ndarray:
         found = np.zeros(len(codes), bool)
         found[codes.of(keys)] = True
@@ -79,7 +79,7 @@ def _shown_codes(report: "Report", views: Sequence[Summary]) -> ShownCodes:
 class _RowPacker:
     """`labels` and `listings` number the distinct ones. Words that the page never lists are blank."""
 
-    def __init__(self, report: "Report", shown: ShownCodes) -> None:
+    def __init__(self, report: Report, shown: ShownCodes) -> None:
         self._book: Codebook = report.settings.codebook
         self._shown, self._with_ids = shown, bool(report.column("id"))
         self._files = _short_names(report.store.catalogue.files)

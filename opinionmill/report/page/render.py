@@ -34,7 +34,7 @@ _MOST_PRODUCTS = 20  # that the page can be narrowed to
 _SHEET_ROWS = 5000
 
 
-def render(report: "Report") -> str:
+def render(report: Report) -> str:
     views = [report.summary, *_product_views(report), *report.questions]
     data = evidence(report, views)
     style = _static("page.css")
@@ -76,14 +76,14 @@ def _static(name: str) -> str:
     return (_FOLDER / "static" / name).read_text(encoding="utf-8")
 
 
-def _product_views(report: "Report") -> list[Summary]:
+def _product_views(report: Report) -> list[Summary]:
     products = enumerate(report.summary.topics.products[:_MOST_PRODUCTS])
     return report.by_product(
         [product.name for rank, product in products if rank < SIDE_BY_SIDE or product.reviews >= FEW_REVIEWS]
     )
 
 
-def _commonest_terms(report: "Report") -> list[Row]:
+def _commonest_terms(report: Report) -> list[Row]:
     """The table of terms: the user's own rows, and as many of the commonest as is reasonable to edit."""
     rows = list(TABLES["terms"](report))
     least = (

@@ -28,7 +28,7 @@ class ShownCodes(NamedTuple):
     terms: np.ndarray
 
 
-def label_step(report: "Report") -> int:
+def label_step(report: Report) -> int:
     """The page has the labels of one review in so many."""
     labels = sum(len(block.reviews) + len(block.labels) for block in report.blocks)
     return 1 if labels <= MOST_LABELS else ceil(labels / SAMPLED_LABELS)
@@ -39,7 +39,7 @@ def is_drawn(numbers: np.ndarray, step: int) -> np.ndarray:
     return (combine_all(numbers, 0) >> np.uint64(32)) % np.uint64(step) == 0
 
 
-def with_text(report: "Report", shown: ShownCodes) -> np.ndarray:
+def with_text(report: Report, shown: ShownCodes) -> np.ndarray:
     """The rising numbers of the reviews whose text it carries. Each count takes its turn to get a quote."""
     store = report.store
     if store.characters <= MOST_CHARACTERS and _OVERHEAD * len(store) <= MOST_CHARACTERS:

@@ -43,7 +43,7 @@ class _NamedCluster:
     name_vector: np.ndarray
     name_stems: frozenset[str]
 
-    def likeness(self, other: "_NamedCluster") -> float:
+    def likeness(self, other: _NamedCluster) -> float:
         """1 or more for twins."""
         if self.name_stems == other.name_stems:
             return np.inf

@@ -96,7 +96,7 @@ class Counts:
             Theme(
                 name,
                 Share(count, total),
-                dict(zip(POLARITIES, map(Share, sides, [total] * 3), strict=True)),
+                dict(zip(POLARITIES, map(Share, sides, [total] * 3, strict=True), strict=True)),
                 {},
                 {},
             )

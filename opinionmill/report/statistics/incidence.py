@@ -9,7 +9,7 @@ from scipy import sparse
 
 from opinionmill.report.store.blocks import Block
 from opinionmill.report.store.codebook import Codes
-from opinionmill.report.store.spool import Spool
+from opinionmill.report.store.spool import ArraySpool
 from opinionmill.report.themes import ANYTHING, SIDES, ThemeKind
 from opinionmill.text.record import POLARITIES
 
@@ -40,7 +40,7 @@ class Incidence:
         self.width = len(SIDES) * len(self.themes)
         column_of = np.zeros(len(codes), int)
         column_of[codes.of(themes)] = np.arange(1, len(self.themes))
-        self._blocks = Spool(
+        self._blocks = ArraySpool(
             _SaidBlock, (self._said(block, column_of[block.labels[kind]]) for block in blocks)
         )
 
@@ -53,7 +53,7 @@ class Incidence:
         start = SIDES.index(side) * len(self.themes)
         return slice(start, start + len(self.themes))
 
-    def by_period(self, count: int, period_of: Callable[[np.ndarray], np.ndarray]) -> "Strata":
+    def by_period(self, count: int, period_of: Callable[[np.ndarray], np.ndarray]) -> Strata:
         """`period_of` gives each day one of `count` periods. Reviews with no date are left out."""
         kinds = len(self.products)
         sums = sparse.csr_array((count * kinds, self.width + 3))
@@ -92,7 +92,7 @@ class Strata:
     stars: np.ndarray
     said: sparse.csr_array
 
-    def only(self, rows: np.ndarray, column: int) -> "Strata":
+    def only(self, rows: np.ndarray, column: int) -> Strata:
         parts = self.periods, self.products, self.sizes, self.rated, self.stars
         periods, products, sizes, rated, stars = (part[rows] for part in parts)
         return Strata(periods, products, sizes, rated, stars, self.said[rows][:, [column]])

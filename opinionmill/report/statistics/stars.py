@@ -84,7 +84,7 @@ def weigh_stars(
     )
 
 
-def _costs(fit: "_WithinFit", rows: _Rows, themes: list[str], complaints: int) -> list[Cost]:
+def _costs(fit: _WithinFit, rows: _Rows, themes: list[str], complaints: int) -> list[Cost]:
     """Least squares of rating on every theme's complaints and praise, within products.
 
     Verdicts on the whole ("terrible") are left out: they restate the rating, and would soak up its causes.

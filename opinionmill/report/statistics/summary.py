@@ -13,7 +13,7 @@ from opinionmill.report.statistics.stars import Stars, weigh_stars
 from opinionmill.report.statistics.timeline import Timeline, make_timeline
 from opinionmill.report.store.blocks import Block
 from opinionmill.report.store.codebook import Codebook
-from opinionmill.report.store.spool import Spool
+from opinionmill.report.store.spool import ArraySpool
 from opinionmill.report.themes import ThemeKind, is_specific, sides_of
 
 _LEADING_TOPICS = 25  # on each side, that are shown and compared
@@ -70,7 +70,7 @@ class Summary:
         return self.breakdowns["topic"]
 
 
-def summarise(blocks: Spool[Block], settings: SummarySettings, **scope: str) -> Summary:
+def summarise(blocks: ArraySpool[Block], settings: SummarySettings, **scope: str) -> Summary:
     counts, breakdowns = Counts(blocks, settings.codebook), {}
     kinds: list[ThemeKind] = ["topic", "problem", "request"]
     if "category" in settings.listed:

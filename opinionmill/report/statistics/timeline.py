@@ -104,7 +104,7 @@ def make_timeline(incidence: Incidence, reviews_by_day: Mapping[date, int]) -> T
     observed = {side: said[:, incidence.columns(side)] for side in SIDES}
     periods = []
     for place, (size, (total, given)) in enumerate(zip(sizes.tolist(), stars, strict=True)):
-        start, end = unit.first_day(first + place), unit.first_day(first + place + 1) - 1
+        start, end = unit.first_day(first + place), unit.first_day(first + place + 1) - np.timedelta64(1, "D")
         label = unit.label(start.item())
         if place == 0 and days.min() < start:
             start, label = days.min(), f"{label} or before"
@@ -144,7 +144,7 @@ def _choose_unit(days: np.ndarray, weights: np.ndarray) -> tuple[_Unit, int, int
     return chosen
 
 
-def _changes(incidence: Incidence, search: "_ChangeSearch") -> list[Change]:
+def _changes(incidence: Incidence, search: _ChangeSearch) -> list[Change]:
     """Each theme's clearest step and its peak, where they outlast a correction for all that were tried."""
     tests, totals = compare_windows(search.windows, search.strata), search.strata.said.sum(axis=0)
     pairs = [

@@ -18,7 +18,7 @@ class WindowTests:
     p: np.ndarray
     directions: np.ndarray  # 1 or -1 where the share inside is enough above or below the rest to matter
 
-    def of(self, column: int) -> "WindowTests":
+    def of(self, column: int) -> WindowTests:
         """One theme's figures, for each window."""
         return WindowTests(self.found[:, column], self.p[:, column], self.directions[:, column])
 

@@ -72,7 +72,7 @@ class Chunk(NamedTuple):
         if places is not None:
             wanted = places.tolist()
             columns = [list(map(column.__getitem__, wanted)) for column in columns]
-        return list(map(Entry, *columns)), categories
+        return list(map(Entry, *columns, strict=True)), categories
 
     def mentions(self, places: np.ndarray | None = None) -> tuple[list[Entry], list[Mention]]:
         """All the reviews, or those at the rising `places`, and their opinions."""

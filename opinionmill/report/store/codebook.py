@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from statistics import fmean
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -15,12 +14,11 @@ from opinionmill.report.themes import IGNORE, RESERVED, THEME_KINDS, ThemeKind
 from opinionmill.text.language import ENGLISH
 from opinionmill.text.record import Opinion, Passage
 
-Key = TypeVar("Key", bound=Hashable)
 Wording = tuple[str, str, str]  # a theme, a polarity, and words
 _USUAL_STRENGTH = 0.5
 
 
-class Codes(Generic[Key]):
+class Codes[Key: Hashable]:
     """`keys[code]`. Code 0 stands for `blank`, and for every key that is not listed."""
 
     def __init__(self, blank: Key, keys: Iterable[Key]) -> None:

@@ -27,7 +27,7 @@ from opinionmill.report.store.chunks import (
     flattened,
     packed,
 )
-from opinionmill.report.store.spool import Spool
+from opinionmill.report.store.spool import ArraySpool
 from opinionmill.text.language import ENGLISH, languages
 from opinionmill.text.record import Part
 from opinionmill.text.tagged import Tagged
@@ -40,7 +40,7 @@ _STRAY_SHARE, _STRAY_CHARACTERS = 0.05, 50  # less text than this in other langu
 class ReviewStore:
     """The reviews that a report counts."""
 
-    chunks: Spool[Chunk] = field(default_factory=lambda: Spool(Chunk))
+    chunks: ArraySpool[Chunk] = field(default_factory=lambda: ArraySpool(Chunk))
     catalogue: Catalogue = field(default_factory=Catalogue)
     reviews: int = 0
     characters: int = 0
@@ -78,7 +78,7 @@ class _Rows(NamedTuple):
     repeated: np.ndarray
 
 
-class _Packed(NamedTuple):
+class _PackedRows(NamedTuple):
     chunk: Chunk  # of the rows that are used
     languages: list[str]  # of all the rows
     skipped: np.ndarray
@@ -148,7 +148,7 @@ def _given_readings(batch: Batch, reader: CellReader, retag: bool) -> list[_Read
 
 def _tagged(
     batches: Iterator[_Rows], model: Callable[[], Model], jobs: int | None
-) -> Iterator[tuple[_Rows, _Packed]]:
+) -> Iterator[tuple[_Rows, _PackedRows]]:
     for first in batches:
         if None in first.readings:
             parts = (
@@ -161,12 +161,12 @@ def _tagged(
             yield first, _pack(first, list(filter(None, first.readings)))
 
 
-def _tag_and_pack(model: Model, rows: _Rows) -> _Packed:
+def _tag_and_pack(model: Model, rows: _Rows) -> _PackedRows:
     """A blank row or a duplicate is not tagged, but its language decides how it is counted."""
     readings, is_spare = list(rows.readings), (rows.blank | rows.repeated).tolist()
     raw = [place for place, reading in enumerate(readings) if reading is None]
     spare, new = ([place for place in raw if is_spare[place] == wanted] for wanted in (True, False))
-    bodies = list(map(_body, rows.titles, rows.texts))
+    bodies = list(map(_body, rows.titles, rows.texts, strict=True))
     if spare:
         codes = languages(tokenise([bodies[place] for place in spare]), model.languages)
         for place, code in zip(spare, codes, strict=True):
@@ -180,14 +180,13 @@ def _tag_and_pack(model: Model, rows: _Rows) -> _Packed:
         text, body = rows.texts[place], numbers[bodies[place]]
         in_title, in_text = found[numbers[rows.titles[place]]] or [], found[numbers[text]] or []
         if has_parts:
-            in_title, in_text = map(
-                flattened, (in_title, settled(in_text, text, rows.parts[place], codes[body]))
-            )
-        readings[place] = _Reading(codes[body], in_title, None if found[body] is None else in_text)
+            in_text = settled(in_text, text, rows.parts[place], codes[body])
+        flat: list[Any] = [flattened(each) if has_parts else each for each in (in_title, in_text)]
+        readings[place] = _Reading(codes[body], flat[0], None if found[body] is None else flat[1])
     return _pack(rows, list(filter(None, readings)))
 
 
-def _pack(rows: _Rows, readings: list[_Reading]) -> _Packed:
+def _pack(rows: _Rows, readings: list[_Reading]) -> _PackedRows:
     skipped = np.array([reading.opinions is None for reading in readings])
     used = (~(rows.blank | rows.repeated | skipped)).tolist()
     ids, titles, texts = (list(compress(column, used)) for column in (rows.ids, rows.titles, rows.texts))
@@ -202,7 +201,7 @@ def _pack(rows: _Rows, readings: list[_Reading]) -> _Packed:
     spellings = [(title + text).encode(errors="replace") for title, text in zip(titles, texts, strict=True)]
     cells["characters"] = [len(title) + len(text) for title, text in zip(titles, texts, strict=True)]
     cells["text_hash"] = [zlib.crc32(spelling) << 32 | zlib.adler32(spelling) for spelling in spellings]
-    return _Packed(Chunk(words, found, cells), list(codes), skipped, categories)
+    return _PackedRows(Chunk(words, found, cells), list(codes), skipped, categories)
 
 
 def _body(title: str, text: str) -> str:

@@ -17,7 +17,7 @@ from opinionmill.report.store.chunks import Chunk
 from opinionmill.report.store.codebook import Codebook
 from opinionmill.report.store.intake import ReviewStore
 from opinionmill.report.store.sampling import Sample, draw_sample
-from opinionmill.report.store.spool import Spool
+from opinionmill.report.store.spool import ArraySpool
 from opinionmill.report.themes import THEME_KINDS
 from opinionmill.report.topics.assignment import TopicRules
 from opinionmill.report.topics.term_sheet import TermSheet
@@ -37,7 +37,7 @@ class LabellingOptions:
 
 @dataclass(frozen=True, slots=True)
 class Labelling:
-    blocks: Spool[Block]  # one for each of the store's chunks
+    blocks: ArraySpool[Block]  # one for each of the store's chunks
     codebook: Codebook
     topics: TopicRules
     problems: list[Problem]  # the user's, and then those that were found
@@ -51,7 +51,7 @@ class _Labelled(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Labeller:
+class _ChunkLabeller:
     topics: TopicRules
     problems: ProblemRules
     codebook: Codebook
@@ -74,7 +74,7 @@ def label_store(store: ReviewStore, options: LabellingOptions) -> Labelling:
         _encoded(store, sample, labeller) if sample.is_whole else _labelled(store, labeller, options.jobs)
     )
     del sample  # before any process starts
-    blocks, unmet = Spool(Block), labeller.unmet
+    blocks, unmet = ArraySpool(Block), labeller.unmet
     for chunk, labelled in results:
         blocks.append(Block(*store.catalogue.listed(chunk.cells), labelled.answers, labelled.labels))
         unmet = [term for term in unmet if term in labelled.unmet]
@@ -82,7 +82,7 @@ def label_store(store: ReviewStore, options: LabellingOptions) -> Labelling:
     return Labelling(blocks, labeller.codebook, topics, labeller.problems.problems, topics.warnings(unmet))
 
 
-def _learn(store: ReviewStore, sample: Sample, options: LabellingOptions) -> _Labeller:
+def _learn(store: ReviewStore, sample: Sample, options: LabellingOptions) -> _ChunkLabeller:
     """It labels the sample as it goes."""
     wordings = [text for problem in options.problems for text in problem.wordings]
     encoders = choose_encoders(sample.mentions, wordings, options.jobs or usable_cores())
@@ -93,22 +93,26 @@ def _learn(store: ReviewStore, sample: Sample, options: LabellingOptions) -> _La
     named = {kind: [one.name for one in problems.problems if one.kind == kind] for kind in THEME_KINDS}
     named |= {"topic": list(options.sheet.topics.values()), "category": list(store.categories)}
     unmet = topics.unmet(list(options.sheet.typed), sample.mentions)
-    return _Labeller(topics, problems, Codebook(counted, named, store.questions), unmet)
+    return _ChunkLabeller(topics, problems, Codebook(counted, named, store.questions), unmet)
 
 
-def _encoded(store: ReviewStore, whole: Sample, labeller: _Labeller) -> Iterator[tuple[Chunk, _Labelled]]:
+def _encoded(
+    store: ReviewStore, whole: Sample, labeller: _ChunkLabeller
+) -> Iterator[tuple[Chunk, _Labelled]]:
     reviews, mentions = iter(whole.reviews), iter(whole.mentions)
     for chunk in store.chunks:
         own = list(islice(reviews, len(chunk.cells))), list(islice(mentions, len(chunk.opinions)))
         yield chunk, labeller.encode(chunk, *own)
 
 
-def _labelled(store: ReviewStore, labeller: _Labeller, jobs: int | None) -> Iterator[tuple[Chunk, _Labelled]]:
+def _labelled(
+    store: ReviewStore, labeller: _ChunkLabeller, jobs: int | None
+) -> Iterator[tuple[Chunk, _Labelled]]:
     chunks, processes = plan_processes(store.chunks, jobs if len(store.chunks) >= _LEAST_CHUNKS else 1, 1)
     if processes == 1:
-        return map_here(_Labeller.label, labeller, chunks)
-    return map_in_processes(_Labeller.label, _itself, labeller, chunks, processes)
+        return map_here(_ChunkLabeller.label, labeller, chunks)
+    return map_in_processes(_ChunkLabeller.label, _itself, labeller, chunks, processes)
 
 
-def _itself(labeller: _Labeller) -> _Labeller:
+def _itself(labeller: _ChunkLabeller) -> _Labeller:
     return labeller

@@ -4,18 +4,15 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from opinionmill.errors import OpinionmillError
 
-Item = TypeVar("Item", bound=tuple[np.ndarray, ...])
-
 _IN_MEMORY = 16 << 20  # bytes
 
 
-class Spool(Generic[Item]):
+class ArraySpool[Item: tuple[np.ndarray, ...]]:
     """Its items are named tuples of arrays. The file has no name, and is gone when the spool is."""
 
     def __init__(self, kind: Callable[..., Item], items: Iterable[Item] = ()) -> None:
