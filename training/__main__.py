@@ -10,7 +10,7 @@ import numpy as np
 
 from training import soft_labels, students
 from training.rehearsal import ship_rehearsal
-from training.teacher import ship_english_teacher, ship_multilingual_teacher
+from training.teacher import ship_teachers
 from training.word_vectors import word_vectors
 
 
@@ -18,8 +18,7 @@ def main(data: Path, work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     vectors, labels = work / "vectors.npz", work / "labels"
     ship_rehearsal()
-    ship_english_teacher(data, work)
-    ship_multilingual_teacher(data, work)
+    ship_teachers(data, work)
     soft_labels.label(soft_labels.pool(data), labels)
     if not vectors.exists():
         np.savez(vectors, **word_vectors(data))

@@ -54,16 +54,16 @@ def learn_together(tasks: Sequence[Task], rate: float, first_step: int = 0) -> I
 
 def ship(
     network: Pretrained,
-    short_spans: dict[str, np.ndarray],
+    short_span_heads: dict[str, np.ndarray],
     data: Path,
     provenance: dict[str, Any],
     file: Path,
 ) -> None:
-    """Calibrate the network of points, and write it with the arrays that are the other style's own."""
+    """Calibrate the network of points, and write it with the other style's heads."""
     finished = network.finished(align(corpora.calibration_reviews(data)), UNCHANGED)
     model = Model(type(network).__name__.lower(), finished, {"opinionmill": __version__, **provenance})
     header, arrays = container.unpack(model.to_bytes(), model.name)
     del header["format"]
-    arrays |= {f"{SHORT_SPANS}/{name}": array.astype(np.float16) for name, array in short_spans.items()}
+    arrays |= {f"{SHORT_SPANS}/{name}": array.astype(np.float16) for name, array in short_span_heads.items()}
     with replacing(file) as stream:
         stream.write(container.pack(header, arrays))

@@ -22,8 +22,14 @@ from opinionmill.text.tokens import Tokens
 from training import corpora
 from training.multitask import SCHEMES, Task, learn_together, ship
 
+# For each encoder: how often each style's labels are read, and its file.
+TEACHERS = {
+    ROBERTA: ({POINTS: 2.6, SHORT_SPANS: 0.45}, Teacher.shipped),
+    XLM_ROBERTA: ({POINTS: 2.4, SHORT_SPANS: 0.3}, Teacher.shipped_multilingual),
+}
 ADAPTED_LAYERS, RANK, PAIR_WIDTH = [*range(3, 12)], 16, 64
 BATCH_TOKENS = 440
+RATE = 9e-4
 CHECKPOINT_STEPS = 100
 _PROVENANCE = {"data": "Model-labelled English reviews, model-written texts, and DMASTE's training splits"}
 
@@ -59,27 +65,15 @@ class TeacherInTraining(Teacher):
         return read
 
 
-def ship_english_teacher(data: Path, work: Path) -> None:
-    """Both styles share the changes at first. Short spans then go on with a copy of their own."""
-    both = _trained(ROBERTA, {POINTS: 2.6, SHORT_SPANS: 0.45}, 9e-4, data, work / "teacher.npz")
-    short = _trained(ROBERTA, {SHORT_SPANS: 1.6}, 7e-4, data, work / "short_spans.npz", both)
-    _ship(ROBERTA, both, _adapters(short) | under(f"{SHORT_SPANS}/", short), data, Teacher.shipped)
+def ship_teachers(data: Path, work: Path) -> None:
+    for encoder, (passes, file) in TEACHERS.items():
+        arrays = _trained(encoder, passes, data, work / f"{file.stem}.npz")
+        teacher = Teacher(_architecture(encoder), under(f"{POINTS}/", arrays), SCHEMES[POINTS])
+        teacher.adapters = _adapters(arrays)
+        ship(teacher, under(f"{SHORT_SPANS}/", arrays), data, _PROVENANCE, file)
 
 
-def ship_multilingual_teacher(data: Path, work: Path) -> None:
-    both = _trained(XLM_ROBERTA, {POINTS: 2.4, SHORT_SPANS: 0.3}, 9e-4, data, work / "multilingual.npz")
-    _ship(XLM_ROBERTA, both, under(f"{SHORT_SPANS}/", both), data, Teacher.shipped_multilingual)
-
-
-def _trained(
-    encoder: Checkpoint,
-    passes: dict[str, float],
-    rate: float,
-    data: Path,
-    progress_file: Path,
-    start: Arrays | None = None,
-) -> Arrays:
-    """`passes` says how often each style's labels are read."""
+def _trained(encoder: Checkpoint, passes: dict[str, float], data: Path, progress_file: Path) -> Arrays:
     rng, architecture = np.random.default_rng(0), _architecture(encoder)
     arrays = {
         name: array * name.endswith("down")  # the changes start at zero
@@ -100,21 +94,15 @@ def _trained(
         batches = shuffled_batches(orders, lengths, BATCH_TOKENS, rng)
         tasks.append(Task(network, examples.tokens, labelled_targets(examples, scheme), batches))
 
-    saved = np.load(progress_file) if progress_file.exists() else {**(start or arrays), "step": 0}
+    saved = np.load(progress_file) if progress_file.exists() else {**arrays, "step": 0}
     for name, array in arrays.items():
         array[...] = saved[name]
-    for step, steps in learn_together(tasks, rate, int(saved["step"])):
+    for step, steps in learn_together(tasks, RATE, int(saved["step"])):
         if step % CHECKPOINT_STEPS == 0 or step == steps:
             with replacing(progress_file) as stream:
                 np.savez(stream, step=step, **arrays)
             print(f"{progress_file.stem}: step {step} of {steps}", flush=True)
     return arrays
-
-
-def _ship(encoder: Checkpoint, points: Arrays, short_spans: Arrays, data: Path, file: Path) -> None:
-    teacher = Teacher(_architecture(encoder), under(f"{POINTS}/", points), SCHEMES[POINTS])
-    teacher.adapters = _adapters(points)
-    ship(teacher, short_spans, data, _PROVENANCE, file)
 
 
 def _architecture(encoder: Checkpoint) -> Architecture:

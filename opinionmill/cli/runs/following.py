@@ -43,8 +43,10 @@ def see_through(
             status = client.follow(run, follower, processes=processes, on_flower=on_flower)
         if run.kind == TAG:
             return write_records_of(client, status.run, output if to_standard_output else None)
-        show_conclusion(client, status)
-        output = destination.write(client.model(run.id))
+        try:
+            output = destination.write(client.model(run.id))  # first, since the reader of a pipe may be gone
+        finally:
+            show_conclusion(client, status)
     except KeyboardInterrupt:
         say([f"Run {run.id} is interrupted. {kept}"], err=True)
         raise SystemExit(130) from None

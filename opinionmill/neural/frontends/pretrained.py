@@ -41,7 +41,7 @@ class Pretrained(Network):
     ) -> Self:
         """The shipped network with its heads for `style`, and new ones for the details that a seed teaches.
 
-        A shipped file holds the arrays of its other style under the prefix `style/`.
+        A shipped file holds the heads of its other style under the prefix `style/`.
         """
         if variant:
             raise InputError(f"The {cls.__name__.lower()} learner has no variant {variant!r}.")

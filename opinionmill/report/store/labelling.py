@@ -114,5 +114,5 @@ def _labelled(
     return map_in_processes(_ChunkLabeller.label, _itself, labeller, chunks, processes)
 
 
-def _itself(labeller: _ChunkLabeller) -> _Labeller:
+def _itself(labeller: _ChunkLabeller) -> _ChunkLabeller:
     return labeller
