@@ -8,12 +8,12 @@ python -m benchmarks.tag_queue DATA_FOLDER faults                  # every fault
 import argparse
 import hashlib
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
 import psutil
@@ -60,13 +60,11 @@ def size(options):
         if not (file := options.file):
             write_recombined(options.data, options.rows or 1_000_000, file := Path(folder, "reviews.csv"))
         print(f"Input: {file.stat().st_size / 1e6:.0f} MB")
-        measure(folder, file, "--queue", "--jobs=2")
+        queued = measure(folder, file, "--queue", "--jobs=2")
         print(f"Database: {Path(folder, 'state/runs.sqlite').stat().st_size / 1e6:.0f} MB")
-        started = time.monotonic()
-        subprocess.run(own_command("delete", 1), env=os.environ | {"OPINIONMILL_HOME": folder}, check=True)
-        print(f"delete: {time.monotonic() - started:.1f} s")
+        timed(folder, "delete", 1)
         if options.plain:
-            measure(folder, file, "--jobs=1")
+            check_alike(queued, measure(folder, file, "--jobs=1"))
 
 
 def teacher(options):
@@ -78,31 +76,52 @@ def teacher(options):
             )
         queued = measure(folder, file, "--model=teacher", "--jobs=2", "--queue")
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-        print(f"{measure(folder, file, '--model=teacher', '--jobs=1') / queued:.2f} times as fast")
+        check_alike(queued, plain := measure(folder, file, "--model=teacher", "--jobs=1"))
+        print(f"{plain.seconds / queued.seconds:.2f} times as fast")
+
+
+class Tagging(NamedTuple):
+    seconds: float
+    digest: str
+
+
+def check_alike(queued, plain):
+    if queued.digest != plain.digest:
+        sys.exit("The outputs differ.")
 
 
 def measure(folder, file, *options):
-    """Print each process's CPU time and peak memory, as last seen. Returns the wall time."""
-    output, seen, started = Path(folder, "tagged.jsonl"), {}, time.monotonic()
-    command = own_command("tag", file, "-o", output, "--force", *options)
-    with psutil.Popen(command, env=os.environ | {"OPINIONMILL_HOME": folder}) as host:
+    output = Path(folder, "tagged.jsonl")
+    seconds = timed(folder, "tag", file, "-o", output, *options)
+    with output.open("rb") as stream:
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    print(f"Output: {output.stat().st_size / 1e6:.0f} MB, {digest[:12]}")
+    output.unlink()
+    return Tagging(seconds, digest)
+
+
+def timed(home, *arguments):
+    """Run a command and return its wall time. Prints each process's CPU time and peak memory, as last seen.
+
+    The command's own are running totals: it stores the rows alone, hosts the others, and then writes.
+    """
+    seen, stages, started = {}, {}, time.monotonic()
+    with psutil.Popen(own_command(*arguments), env=os.environ | {"OPINIONMILL_HOME": home}) as host:
         while psutil.wait_procs([host], timeout=0.5)[1]:
             with suppress(psutil.Error, OSError, StopIteration):  # a process has just ended
-                for process in (host, *host.children()):
-                    words = {"tag", "master", "worker"}.intersection(process.cmdline())
+                children = host.children()
+                for process in children:
+                    words = {"master", "worker"}.intersection(process.cmdline())
                     role = words.pop() if words else process.name()
                     seen[process.pid] = role, cpu_seconds(process), peak_megabytes(process)
+                stage = "by the end" if seen and not children else "with children" if children else "alone"
+                stages[stage] = f"the command, {stage}", cpu_seconds(host), peak_megabytes(host)
     seconds = time.monotonic() - started
     if host.returncode:
-        sys.exit("tag failed.")
-    with output.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()[:12]
-    print(
-        f"tag {' '.join(options)}: {seconds:.1f} s, output {digest} of {output.stat().st_size / 1e6:.0f} MB"
-    )
-    for role, cpu, megabytes in seen.values():
-        print(f"  {role:14}  {cpu:7.1f} s of CPU  {megabytes:5.0f} MB")
-    output.unlink()
+        sys.exit(f"{arguments[0]} failed.")
+    print(f"{' '.join(each for each in arguments if isinstance(each, str))}: {seconds:.1f} s")
+    for role, cpu, megabytes in (*stages.values(), *seen.values()):
+        print(f"  {role:30}  {cpu:7.1f} s of CPU  {megabytes:5.0f} MB")
     return seconds
 
 

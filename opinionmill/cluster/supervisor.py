@@ -40,9 +40,7 @@ class Supervisor:
         self, environment: Mapping[str, str], log: Path | None = None, scratch: Sequence[Path] = ()
     ) -> None:
         if os.name != "posix":
-            raise UnavailableError(
-                "Bootstrapping runs on Celery, which needs Linux or macOS. On Windows, use WSL."
-            )
+            raise UnavailableError("A run uses Celery, which needs Linux or macOS. On Windows, use WSL.")
         self._environment = {**os.environ, **environment}
         self._log = log
         self._output = log.open("ab") if log else None

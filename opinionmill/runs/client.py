@@ -26,7 +26,7 @@ from opinionmill.storage.run_folder import RunFolder
 from opinionmill.storage.settings import Cluster, named_cluster, patience_seconds, private_folder
 from opinionmill.text.language import is_english_only
 
-_POLL_SECONDS = 0.3
+_POLL_SECONDS = (0.1, 1.0)  # the least and the most; between them, 0.5% of the time so far
 _ROUND_FIGURES = ("agreed", "settled", "disputed", "new", "dev_f1")
 
 
@@ -260,9 +260,10 @@ class Client:
     ) -> Status:
         """A missing worker is the master's to time. A missing master, broker or database is timed here."""
         status, patience, last_well = self.status(run.id), patience_seconds(), time.monotonic()
+        started, (least, most) = last_well, _POLL_SECONDS
         while status.run.state == runs.RUNNING:
             on_status(status)
-            time.sleep(_POLL_SECONDS)
+            time.sleep(min(max((time.monotonic() - started) / 200, least), most))
             if supervisor:
                 supervisor.revive()
             try:
