@@ -9,7 +9,7 @@ import click
 from opinionmill import __version__
 from opinionmill.cli import discover, report, suggest, tag
 from opinionmill.cli.options import refuse_repeats
-from opinionmill.cli.runs import bootstrap, cluster, demo, manage
+from opinionmill.cli.runs import bootstrap, cluster, demo, manage, status
 from opinionmill.errors import OpinionmillError
 
 
@@ -42,7 +42,7 @@ def main() -> None:
 for command in (
     *(tag.tag, tag.train, tag.evaluate, suggest.suggest),
     *(demo.demo, bootstrap.bootstrap, bootstrap.resume),
-    *(manage.runs, manage.status, manage.pull, manage.cancel, manage.delete),
+    *(status.runs, status.status, manage.pull, manage.cancel, manage.delete),
     *(cluster.master, cluster.worker, cluster.flower),
     discover.discover,
     report.report,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opinionmill.cli.runs.manage import say
+from opinionmill.cli.runs.results import say
 
 if TYPE_CHECKING:
     from opinionmill.llm.labeller import Labeller

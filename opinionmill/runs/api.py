@@ -40,7 +40,7 @@ def bootstrap(
 ) -> Model:
     """Learn from raw reviews, and return the model that ships. Options are those of the command.
 
-    `seed` and `dev` are labelled files or records. `progress` is called several times a second.
+    `seed` and `dev` are labelled files or records. `progress` is called every second, or more often.
     With `llm`, a warning says how much text goes where before any is sent.
     The run is kept like any other, and `model.provenance["bootstrap"]` says how it went.
     """

@@ -11,7 +11,7 @@ from typing import Any, Concatenate
 import sqlalchemy as sa
 
 from opinionmill.errors import InputError, OutageError, StoreError
-from opinionmill.storage import faults
+from opinionmill.storage import driver_errors
 from opinionmill.storage.rows import DamagedValueError, decoding
 from opinionmill.storage.schema import REVISION, metadata
 from opinionmill.storage.settings import DATABASE_URL, lease_seconds, without_passwords
@@ -76,8 +76,10 @@ class Database:
                     result = operation(connection)
             except sa.exc.DBAPIError as error:
                 cause = without_passwords(" ".join(str(error.orig).partition("\n")[0].split()))
-                if not faults.is_transient(error):
-                    raise StoreError(f"The database {self._name} {faults.meaning(error)}: {cause}") from None
+                if not driver_errors.is_transient(error):
+                    raise StoreError(
+                        f"The database {self._name} {driver_errors.meaning(error)}: {cause}"
+                    ) from None
                 deadline = deadline or time.monotonic() + self.patience
                 message = f"The database {self._name} is not available: {cause}"
                 if time.monotonic() >= deadline:
@@ -117,7 +119,7 @@ class Database:
         if connection.dialect.name == "postgresql":
             encoding = connection.scalar(sa.text("SHOW server_encoding"))
             if encoding not in {"UTF8", "SQL_ASCII"}:  # the second stores any bytes as they come
-                raise StoreError(f"The database {self._name} {faults.NEEDS_UTF8}, not {encoding}.")
+                raise StoreError(f"The database {self._name} {driver_errors.NEEDS_UTF8}, not {encoding}.")
 
 
 def _revision(connection: sa.Connection) -> str | None:

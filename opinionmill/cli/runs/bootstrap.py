@@ -10,8 +10,9 @@ import click
 from opinionmill.cli.llm import labeller_for, llm_option
 from opinionmill.cli.options import force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
+from opinionmill.cli.runs.arguments import output_option, run_argument
 from opinionmill.cli.runs.following import see_through
-from opinionmill.cli.runs.manage import check_run_output, output_option, run_argument, say
+from opinionmill.cli.runs.results import check_run_output, say
 
 _PATH = click.Path(path_type=Path, allow_dash=True)
 _processes_option = click.option(

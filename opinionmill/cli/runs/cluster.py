@@ -5,7 +5,7 @@ from contextlib import suppress
 import click
 
 from opinionmill.cli.options import tune_process
-from opinionmill.cli.runs.manage import RUN, run_argument
+from opinionmill.cli.runs.arguments import RUN, run_argument
 
 _check_option = click.option(
     "--check", is_flag=True, help="Only test that one is alive on this host, for health checks."

@@ -9,7 +9,7 @@ import click
 
 from opinionmill.cli.options import force_option
 from opinionmill.cli.runs.bootstrap import flower_option, start_run
-from opinionmill.cli.runs.manage import say
+from opinionmill.cli.runs.results import say
 
 _SAMPLE = Path(__file__).parents[2] / "sample"
 _MODEL = Path("demo.mill")

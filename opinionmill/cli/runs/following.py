@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opinionmill.cli.runs.manage import say, show_conclusion, write_records_of
+from opinionmill.cli.runs.results import say, show_conclusion, write_records_of
 
 if TYPE_CHECKING:
     from opinionmill.runs.client import Client
