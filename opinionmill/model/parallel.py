@@ -21,7 +21,7 @@ def map_with_model[Item, Result](
     items, processes = plan_processes(items, jobs or (1 if _is_on_gpu(model) else None), _LEAST_BATCHES)
     if processes == 1:
         yield from map_here(work, model, items)
-    elif can_fork():  # the processes then share the model's memory, and nothing is pickled
+    elif can_fork():  # the processes then share the model's memory
         yield from map_in_processes(work, lambda same: same, model, items, processes)
     else:
         yield from map_in_processes(work, Model.from_bytes, model.to_bytes(), items, processes)

@@ -1,19 +1,24 @@
 """Writing a file so that a failure leaves the old one whole."""
 
+import io
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Buffer, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from opinionmill.errors import OpinionmillError
 
+_SAVED_AT_ONCE = 4 << 20  # bytes
+
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` if the block raises nothing."""
+def replacing(
+    path: str | os.PathLike[str], on_write: Callable[[memoryview], object] = len
+) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path` if the block raises nothing. `on_write` sees each write."""
     try:
         if Path(path).exists() and not Path(path).is_file():  # a device or a pipe is written, not replaced
             with Path(path).open("wb") as stream:
@@ -22,7 +27,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         target = Path(path).resolve()
         draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
         try:
-            with draft.open("xb") as stream:
+            with io.BufferedWriter(_Draft(draft, on_write)) as stream:
                 if target.exists():
                     shutil.copymode(target, draft)
                 yield stream
@@ -35,7 +40,18 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise OpinionmillError(f"Could not write {path}: {error.strerror or error}.") from error
 
 
-def start_saving(stream: BinaryIO, size: int) -> None:
-    """Have Linux start writing the last `size` bytes to disk, which leaves the final sync less to do."""
-    with suppress(OSError, AttributeError):  # a pipe, or another system
-        os.posix_fadvise(stream.fileno(), stream.tell() - size, size, os.POSIX_FADV_DONTNEED)
+class _Draft(io.FileIO):
+    """A new file that Linux starts to save as it grows, which leaves the final sync little to do."""
+
+    def __init__(self, path: Path, on_write: Callable[[memoryview], object]) -> None:
+        super().__init__(path, "xb")
+        self._on_write, self._saved = on_write, 0
+
+    def write(self, data: Buffer, /) -> int:
+        size = super().write(data)
+        self._on_write(memoryview(data)[:size])
+        if (unsaved := self.tell() - self._saved) >= _SAVED_AT_ONCE:
+            with suppress(OSError, AttributeError):  # another system
+                os.posix_fadvise(self.fileno(), self._saved, unsaved, os.POSIX_FADV_DONTNEED)
+            self._saved += unsaved
+        return size

@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 from opinionmill.errors import InputError
 from opinionmill.system.atomic import replacing
@@ -18,6 +18,7 @@ MODEL, PAGE, RECORDS, SHEET = "model", "report", "file of tagged reviews", "labe
 MODEL_MAGIC = b"\x89MILL\r\n\x1a"
 
 _SIGNATURES = {MODEL: MODEL_MAGIC, PAGE: b"<title>What reviewers say"}
+_BLOCK = 1 << 18
 _HEAD = 4096  # bytes in which a signature stands
 
 
@@ -33,7 +34,7 @@ def is_own_file(path: str | os.PathLike[str], kind: str) -> bool:
     """Whether a file is of this kind and, for a kind that people edit, still as it was written."""
     try:
         if kind not in _SIGNATURES:
-            return _receipt(path, kind).exists()
+            return _Checksum.of_file(path, kind).receipt().exists()
         with Path(path).open("rb") as file:
             return _SIGNATURES[kind] in file.read(_HEAD)
     except OSError:
@@ -44,12 +45,14 @@ def is_own_file(path: str | os.PathLike[str], kind: str) -> bool:
 def guarded(path: str | os.PathLike[str], kind: str, *, force: bool = False) -> Iterator[BinaryIO]:
     """`replacing`, refused as `check_replaceable` does. `kind` is a noun, such as "list of terms"."""
     check_replaceable(path, kind, force=force)
-    with replacing(path) as stream:
+    written = _Checksum(kind)
+    with replacing(path, written.add) as stream:
         yield stream
         check_replaceable(path, kind, force=force)  # it may have been edited meanwhile
     if kind not in _SIGNATURES and _holds_data(path):
         with suppress(OSError):  # with no receipt, the next write asks for --force
-            receipt = _receipt(path, kind)
+            is_in_order = written.size == Path(path).stat().st_size  # a workbook's writer goes back
+            receipt = (written if is_in_order else _Checksum.of_file(path, kind)).receipt()
             receipt.parent.mkdir(parents=True, exist_ok=True)
             receipt.touch()
 
@@ -58,10 +61,26 @@ def _holds_data(path: str | os.PathLike[str]) -> bool:
     return os.path.isfile(path) and Path(path).stat().st_size > 0  # noqa: PTH113 (never raises)
 
 
-def _receipt(path: str | os.PathLike[str], kind: str) -> Path:
-    """The empty file whose name is the checksum of a kind and a file's content."""
-    from platformdirs import user_state_path
+class _Checksum:
+    """Of a kind of file and a file's content."""
 
-    with Path(path).open("rb") as file:
-        checksum = hashlib.file_digest(file, lambda: hashlib.sha256(kind.encode())).hexdigest()
-    return user_state_path("opinionmill") / "written" / checksum[:32]
+    def __init__(self, kind: str) -> None:
+        self._hash, self.size = hashlib.sha256(kind.encode()), 0
+
+    @classmethod
+    def of_file(cls, path: str | os.PathLike[str], kind: str) -> Self:
+        checksum = cls(kind)
+        with Path(path).open("rb") as file:
+            while block := file.read(_BLOCK):
+                checksum.add(block)
+        return checksum
+
+    def add(self, data: bytes | memoryview) -> None:
+        self._hash.update(data)
+        self.size += len(data)
+
+    def receipt(self) -> Path:
+        """The empty file that is named for it."""
+        from platformdirs import user_state_path
+
+        return user_state_path("opinionmill") / "written" / self._hash.hexdigest()[:32]

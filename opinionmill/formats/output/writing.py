@@ -23,7 +23,6 @@ from opinionmill.formats.tables.any_table import JSON
 from opinionmill.formats.tables.cells import as_text
 from opinionmill.formats.tables.json_rows import mended
 from opinionmill.formats.tables.streams import STANDARD_INPUT, suffix_of
-from opinionmill.system.atomic import start_saving
 from opinionmill.system.overwriting import RECORDS, SHEET, check_replaceable, guarded
 from opinionmill.text.record import Passage, Record
 
@@ -111,9 +110,7 @@ def write_lines(chunks: Iterable[bytes], output: Output, *, force: bool = False)
         if suffix in TABLE_WRITERS:
             _write_table(chunks, stream, suffix)
         else:
-            for chunk in chunks:
-                stream.write(chunk)
-                start_saving(stream, len(chunk))
+            stream.writelines(chunks)
 
 
 @contextmanager
