@@ -1,7 +1,7 @@
 """What `tag` costs, by size and by format: python -m benchmarks.files DATA_FOLDER [PART...]
 
-The parts are sizes, formats, growth and language. The reviews are short and distinct (see recombined.py),
-which leaves the most to the files' code, and the model is the starter.
+The parts are sizes, formats, growth, teacher, discover and language. The reviews are short and distinct (see
+recombined.py), which leaves the most to the files' code. The first three use the starter.
 """
 
 import csv
@@ -10,19 +10,27 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 
 import orjson
 
-import opinionmill
 from benchmarks.recombined import write_recombined
 from opinionmill.formats.output.spreadsheets import TABLE_WRITERS
 from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.text.language import languages
 from opinionmill.text.tokens import tokenise
 
-_IN_PYTHON = "import sys, pathlib, opinionmill; opinionmill.load().tag(pathlib.Path(sys.argv[1]))"
+_IN_PYTHON = (
+    "import sys, pathlib, opinionmill; opinionmill.load(*sys.argv[2:]).tag(pathlib.Path(sys.argv[1]))"
+)
+_DISCOVER_IN_PYTHON = "import sys, opinionmill; opinionmill.discover(sys.argv[1], 'restaurant', jobs=1)"
+_LANGUAGE_OF_FILE = {
+    "rated/restaurants.csv": "en",
+    "rated/health_care.csv": "en",
+    "rated/french_apps.csv": "fr",
+    "languages/czech_train.jsonl": "cs",
+    "languages/polish_hotels_raw.txt": "pl",
+}
 # Linux counts a parent's memory in its child's peak, so a small process starts the command.
 _MEASURED = """
 import os, sys, time
@@ -40,9 +48,10 @@ def measured(*arguments: object) -> tuple[float, float, float]:
     return wall, cpu, peak
 
 
-def tag(source: Path, suffix: str = "jsonl", jobs: int = 1) -> tuple[float, float, float]:
+def tag(source: Path, suffix: str = "jsonl", jobs: int = 1, model: str = "") -> tuple[float, float, float]:
     (output := source.with_name(f"out.{suffix}")).unlink(missing_ok=True)
-    return measured("-m", "opinionmill", "tag", source, "--jobs", jobs, "-o", output)
+    chosen = ("--model", model) if model else ()
+    return measured("-m", "opinionmill", "tag", source, *chosen, "--jobs", jobs, "-o", output)
 
 
 def show(name: str, figures: tuple[float, float, float]) -> None:
@@ -93,26 +102,33 @@ def growth(data: Path, folder: Path) -> None:
         )
 
 
+def teacher(data: Path, folder: Path) -> None:
+    for count in (1, 100):
+        write_recombined(data, count, source := folder / "in.csv")
+        show(f"{count:,} reviews, the command", tag(source, model="teacher"))
+        show(f"{count:,} reviews, model.tag", measured("-c", _IN_PYTHON, source, "teacher"))
+
+
+def discover(data: Path, folder: Path) -> None:
+    for count in (1000, 10_000):
+        write_recombined(data, count, source := folder / "in.csv")
+        options = "--product", "restaurant", "--jobs", 1, "-o", folder / f"found{count}.jsonl"
+        show(f"{count:,} reviews, the command", measured("-m", "opinionmill", "discover", source, *options))
+        show(f"{count:,} reviews, discover()", measured("-c", _DISCOVER_IN_PYTHON, source))
+
+
 def language(data: Path, _: Path) -> None:
-    """The time to name each review's language, as a share of the starter's, and the commonest languages."""
-    model = opinionmill.load()
-    for file in [*sorted((data / "exports").iterdir()), data / "rated" / "french_apps.csv"]:
-        batches = [batch.column("text") for batch in read_reviews(file).batches()]
-        model.find(batches[0][:200])
-        naming = tagging = 0.0
-        found: Counter[str] = Counter()
-        for texts in batches:
-            start = time.process_time()
-            tokens = tokenise(texts)
-            model.learner.predict(tokens).opinions()
-            tagged = time.process_time()
-            found.update(languages(tokens))
-            naming, tagging = naming + time.process_time() - tagged, tagging + tagged - start
-        shares = ", ".join(f"{code} {count / found.total():.1%}" for code, count in found.most_common(2))
-        print(f"{file.name}: {naming / tagging:.1%} of the starter's time; {shares}")
+    """The share of a file that is named as its language, by an English model and by one of that language."""
+    for name, code in _LANGUAGE_OF_FILE.items():
+        texts = [review.text for review in read_reviews(data / name) if review.text.strip()]
+        tokens, start = tokenise(texts), time.process_time()
+        by_english = languages(tokens).count(code) / len(texts)
+        each = (time.process_time() - start) / len(tokens.ids)
+        by_own = languages(tokens, [code]).count(code) / len(texts)
+        print(f"{name}: {len(texts):,} texts, {by_english:.2%}, {by_own:.2%}; {each * 1e9:,.0f} ns a token")
 
 
-PARTS = {part.__name__: part for part in (sizes, formats, growth, language)}
+PARTS = {part.__name__: part for part in (sizes, formats, growth, teacher, discover, language)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:

@@ -11,6 +11,18 @@ def test_short_and_sloppy_english_is_english():
         *("ok", "gud", "👍👍", "10/10", "waw nyc aap", "vry gud prodct thx", "¯\\_(ツ)_/¯", "( ͡° ͜ʖ ͡°)", "5Ω"),
         *("Best chile con carne in Los Angeles", "pico de gallo, al pastor, muy bueno and the best salsa"),
         *("Las Vegas, Los Angeles", "des not work", "good app በጣም ጥሩ", "ＧＲＥＡＴ", "𝐠𝐫𝐞𝐚𝐭 𝐚𝐩𝐩", "no no no"),
+        *(
+            "gut",
+            "perfekt",
+            "BoA",
+            "Nie app",
+            "est service",
+            "un functional app",
+            "My 1st choce",
+            "Soggy toast",
+        ),
+        *("Yessir Cool beans", "Delicious pâté de campagne", "Alway s haz god service here", "via email"),
+        *("Sab se bekar", "Ye app kisi kaam ka nahi hai", "paisa abhi tak nahi aaya", "bahut acha app hai"),
     ]
     texts += (Path(opinionmill.__file__).parent / "sample" / "reviews.txt").read_text("utf-8").splitlines()
     assert [text for text, code in zip(texts, languages(tokenise(texts)), strict=True) if code != "en"] == []
@@ -50,6 +62,16 @@ def test_other_languages_are_found():
         *("Отличный телефон, Samsung молодцы", "电池很好用", "በጣም ጥሩ ነው", "aplikasi ini sangat bagus"),
     ]
     assert "en" not in languages(tokenise(texts))
+
+
+def test_a_word_that_english_shares_does_not_make_a_sentence_english():
+    texts = {
+        "Hier soir, le menu était excellent.": "fr",
+        "Un très bon support, merci.": "fr",
+        "La montre refuse de démarrer": "fr",
+        "Pokój comfort nie był czysty": "pl",
+    }
+    assert languages(tokenise(list(texts))) == list(texts.values())
 
 
 def test_a_word_or_two_can_name_a_language():

@@ -34,6 +34,15 @@ BORROWED = frozenset(
     fans fun wow smart spam update service stable satisfaction restaurant hotel problem
     """.split()  # noqa: SIM905
 )
+COMMON_ENGLISH = ENGLISH_WORDS.union(_REVIEW_WORDS) - SHARED
+# Hindi in Latin letters, which is written mixed with English and so passes as English.
+HINGLISH = frozenset(
+    """
+    hai hain nahi nahin nhi bahut bohot bahot acha accha achha bakwas bekar koi kya bhi karo yeh mujhe bhai
+    matlab sabse kuch lekin raha hota
+    """.split()  # noqa: SIM905
+)
+_ALSO_TYPOS = frozenset("est nie mai tak boa gut por les los mas das bola perfekt".split())  # noqa: SIM905
 _FRENCH_NOUNS = frozenset({"service", "experience", "place"})  # English in any other Romance language
 # Endings of English words that a Romance language may spell alike.
 _LATIN_ENDINGS = tuple("ble bles al or ion ile ure ine ive ate ite ute ude ide".split())  # noqa: SIM905
@@ -51,8 +60,8 @@ _WORDS = {
         satisfait satisfaite moyen moyenne dommage interessant interessante motivant motivante agreable
         magnifique merveilleux superbe fabuleux exceptionnel impec conforme recommande fonctionne marche aime
         appli produit livraison qualite probleme lamentable arnaque delicieux propre accueil chambre meilleur
-        meilleure incroyable
-        etait etaient sont avait aussi apres beaucoup peu tous soir matin""",
+        meilleure incroyable etait etaient sont avait aussi apres beaucoup peu tous soir matin quand donc
+        alors etre fait votre notre chez comme aucun aucune""",
     "es": """el la los las de del un una en se es que por para pero muy mas todo nada siempre nunca esta bien
         bueno buena buen buenisimo buenisima malo mala pesimo pesima excelente exelente genial perfecto
         perfecta gracias encanta gusta mejor peor recomiendo recomendable recomendado servicio aplicacion
@@ -81,7 +90,7 @@ _WORDS = {
     "pl": """nie jest sie na bardzo tak wszystko jak dla oraz byl byla bylo dobry dobra dobre dobrze slaby
         slaba slabe slabo swietny swietna swietne swietnie polecam polecamy odradzam dziekuje fajny fajna
         fajne tragedia porazka masakra rewelacja czysto brudno drogo smaczne pyszne szybko szybka dziala pokoj
-        pokoje jedzenie obsluga aplikacja produkt niestety""",
+        pokoje jedzenie obsluga aplikacja produkt niestety brak przy przez tylko jednak byly""",
     "cs": """je se na jsem jsme neni velmi moc vse vsechno byl byla bylo dobry dobra dobre skvely skvela
         skvele vyborny vyborna vyborne vynikajici spatny spatna spatne hrozny hrozne hruza perfektni
         doporucuji doporucuju nedoporucuji dekuji spokojenost prijemna prijemne jidlo obsluha prostredi
@@ -135,9 +144,12 @@ def languages_of_words() -> dict[str, list[str]]:
 def english_words() -> frozenset[str]:
     """Common words and words of opinion that are no other language's."""
     opinions = (word for word in opinion_lexicon() if not word.endswith(_FRENCH_ENDINGS))
-    return frozenset(
-        {*ENGLISH_WORDS, *_REVIEW_WORDS, *opinions} - SHARED - BORROWED - languages_of_words().keys()
-    )
+    return frozenset({*COMMON_ENGLISH, *opinions} - SHARED - BORROWED - languages_of_words().keys())
+
+
+def is_weak(clue: str) -> bool:
+    """Whether misspelt English, initials or Hinglish may well give a telling word."""
+    return (len(clue) < 3 and clue.isalpha()) or clue in _ALSO_TYPOS
 
 
 def has_english_opinion(words: list[str], language: str) -> bool:
