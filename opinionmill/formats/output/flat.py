@@ -13,6 +13,7 @@ from opinionmill.formats.tables.cells import abridged, as_text, revived
 from opinionmill.formats.tables.column_names import distinct_names, rank
 from opinionmill.formats.tables.header_row import Row
 from opinionmill.formats.tables.json_rows import LANGUAGE, PARTS, SKIPPED, TITLE_OPINIONS
+from opinionmill.formats.tables.row_groups import row_groups
 from opinionmill.text.language import ENGLISH
 from opinionmill.text.record import Opinion, Passage, Record
 
@@ -101,12 +102,14 @@ def regrouped(rows: Iterator[Row], file: str) -> Iterator[Row]:
         return chain(top, rows)
     # One id and text under several products is a row of the input for each.
     products = [name for name in top[0][1] if name != "title" and rank(name, "product") is not None]
-    groups: dict[tuple, list[Row]] = {}
-    for row in chain(top, rows):
-        key = tuple(abridged(revived(as_text(row[1].get(name)))) for name in ("id", "text", *products))
-        groups.setdefault(key, []).append(row)
-    read = {row.get("language") for group in groups.values() for _, row in group if row.get("polarity")}
-    return (_record(group, read | {ENGLISH, None, ""}, file) for group in groups.values())
+    languages_read = {ENGLISH, None, ""}
+
+    def key(row: Row) -> tuple[str, ...]:
+        if row[1].get("polarity"):
+            languages_read.add(row[1].get("language"))
+        return tuple([abridged(revived(as_text(row[1].get(name)))) for name in ("id", "text", *products)])
+
+    return (_record(group, languages_read, file) for group in row_groups(chain(top, rows), key))
 
 
 def _record(rows: list[Row], languages_read: set[Any], file: str) -> Row:
