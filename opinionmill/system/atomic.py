@@ -4,6 +4,7 @@ import io
 import os
 import secrets
 import shutil
+import threading
 from collections.abc import Buffer, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -44,14 +45,24 @@ class _Draft(io.FileIO):
     """A new file that Linux starts to save as it grows, which leaves the final sync little to do."""
 
     def __init__(self, path: Path, on_write: Callable[[memoryview], object]) -> None:
+        self._on_write, self._saved, self._saver = on_write, 0, threading.Thread()
         super().__init__(path, "xb")
-        self._on_write, self._saved = on_write, 0
 
     def write(self, data: Buffer, /) -> int:
         size = super().write(data)
         self._on_write(memoryview(data)[:size])
-        if (unsaved := self.tell() - self._saved) >= _SAVED_AT_ONCE:
-            with suppress(OSError, AttributeError):  # another system
-                os.posix_fadvise(self.fileno(), self._saved, unsaved, os.POSIX_FADV_DONTNEED)
+        if (unsaved := self.tell() - self._saved) >= _SAVED_AT_ONCE and not self._saver.is_alive():
+            self._saver = threading.Thread(target=self._start_saving, args=(self._saved, unsaved))
+            self._saver.start()
             self._saved += unsaved
         return size
+
+    def close(self) -> None:
+        if self._saver.is_alive():
+            self._saver.join()
+        super().close()
+
+    def _start_saving(self, start: int, size: int) -> None:
+        """This waits while the disk is busy, so it has a thread."""
+        with suppress(OSError, AttributeError):  # another system
+            os.posix_fadvise(self.fileno(), start, size, os.POSIX_FADV_DONTNEED)

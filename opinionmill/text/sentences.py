@@ -14,6 +14,7 @@ _WRAPPED_LINE = 60  # characters; a line this long that goes on in lower case wa
 _DOT, _STOP, _ELLIPSIS, _CLOSER, _JOINER, _NUMBER, _LETTER, _DOMAIN, _I, _NOT = (1 << n for n in range(10))
 _ABBREVIATION, _SHORT_FORM, _OPENS_PAIR, _MONSIEUR, _BEFORE_NAME = (1 << n for n in range(10, 15))
 _BEFORE_ORDINAL, _AFTER_ORDINAL, _LOCAL_STOP, _LOCAL_SCRIPT, _INVERTED = (1 << n for n in range(15, 20))
+_ABOUT, _UNIT = (1 << n for n in range(20, 22))
 _ENDING = _DOT | _STOP | _ELLIPSIS
 _WORDS = {
     _DOT: ".",
@@ -22,7 +23,9 @@ _WORDS = {
     _CLOSER: ") )) ] \" '",
     _JOINER: ", : ;",
     _NUMBER: " ".join(map(str, range(100))),
-    _LETTER: " ".join("abcdefghijklmnopqrstuvwxyzабвгдежзиклмнопрстуфхчшэюяіαβγδεκλμνπστυχ"),
+    # With the longer halves of "t.ex.", "bl.a.", "f.eks." and "m.in.".
+    _LETTER: " ".join("abcdefghijklmnopqrstuvwxyzабвгдежзиклмнопрстуфхчшэюяіαβγδεκλμνπστυχ")
+    + " ex bl eks in",
     _DOMAIN: "com net org edu gov io co info biz exe jpg pdf "
     "ca uk au nz ie eu de fr nl se dk fi pl ch ru za br",
     _I: "i",
@@ -32,8 +35,8 @@ _WORDS = {
     "bzw ggf evtl inkl bspw zzgl vgl zb bijv bv np tzw tj tzn ul św wg např napr tzv resp "
     "т е к напр ул проф κ डॉ",
     # Its dot ends a sentence only before a capital.
-    _SHORT_FORM: "usw ecc enz osv itp itd zł godz pkt tys atd apod kč hod "
-    "г гг р руб грн тыс др пр мин шт см коп стр κλπ κτλ",
+    _SHORT_FORM: "usw ecc enz osv itp itd zł godz pkt tys atd apod kč hod ca cca nr "
+    "г гг р руб грн тыс др пр мин шт см коп стр κλπ κτλ रु",
     _OPENS_PAIR: "z π",  # "z.B." and "π.χ." never end a sentence
     _MONSIEUR: "m sr",
     _BEFORE_NAME: "à de et par avec merci que pour chez el al del o",
@@ -41,6 +44,8 @@ _WORDS = {
     _AFTER_ORDINAL: "januar jänner februar märz mai juni juli oktober dezember januari mars maj mal stock "
     "etage versuch klasse og patře patro patra piętrze piętro poschodí etasje sal ledna února března dubna "
     "května června července srpna září října listopadu prosince",
+    _ABOUT: "ok",  # Polish, where a number and a unit follow
+    _UNIT: "min minut m km metrów godz godzin godziny h zł euro lat osób",
     _LOCAL_STOP: "; |",  # typed for the Greek question mark and for the danda
     _INVERTED: "¿ ¡",
 }
@@ -63,7 +68,7 @@ def _dot_ends(roles: np.ndarray, cases: np.ndarray, gaps: np.ndarray, first: int
     role, before = roles[at], roles[dot - 1]
     earlier = roles[dot - 2] if dot - 2 >= first else 0
     following = roles[at + 1] if at + 1 < len(roles) and gaps[at + 1] != NEW_LINE else 0
-    if before & _ABBREVIATION:
+    if before & _ABBREVIATION or (before & _ABOUT and following & _UNIT and cases[at] == LOWER_CASE):
         return False
     if before & _NUMBER and (
         role & (_NUMBER | _AFTER_ORDINAL) or earlier & _BEFORE_ORDINAL or dot - 1 == first

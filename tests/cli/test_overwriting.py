@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from opinionmill.cli import main
 from opinionmill.errors import InputError
-from opinionmill.system.overwriting import SHEET, guarded
+from opinionmill.system.overwriting import SHEET, guarded, is_own_file
 
 SEED = "text,aspect,opinion,polarity\nThe lens is sharp.,lens,sharp,positive\n"
 COMMANDS = {
@@ -58,3 +58,14 @@ def test_every_option_that_takes_one_value_refuses_two():
             if option.opts[0].startswith("-") and not (option.multiple or option.is_flag):
                 result = run(name, option.opts[0], "1", option.opts[-1], "2")
                 assert (result.exit_code, "is given 2 times" in result.stderr) == (2, True), option
+
+
+@pytest.mark.parametrize("goes_back", [False, True])
+def test_a_large_file_is_known_again_however_it_was_written(tmp_path, goes_back):
+    with guarded("s.csv", SHEET) as stream:
+        stream.writelines([b"a", bytes(5 << 20), b"b", bytes(5 << 20)])
+        if goes_back:
+            stream.seek(0)
+            stream.write(b"c")
+    assert (tmp_path / "s.csv").stat().st_size == (10 << 20) + 2
+    assert is_own_file("s.csv", SHEET)
