@@ -321,3 +321,11 @@ def test_what_cannot_be_read_is_refused_with_its_cause(saved, name):
     content, cause = REFUSED[name]
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         texts(saved(name, content()))
+
+
+def test_one_column_that_was_pasted_from_a_chat_loses_its_fence(tmp_path):
+    (file := tmp_path / "in.csv").write_text("```csv\nreview\nA sharp lens\nToo heavy, sadly\n```\n")
+    assert [(each.row, each.text) for each in read_reviews(file)] == [
+        (3, "A sharp lens"),
+        (4, "Too heavy, sadly"),
+    ]

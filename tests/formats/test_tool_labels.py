@@ -174,7 +174,7 @@ def test_label_studios_tables_are_read(read, name, separator, spell):
     ]
     header = ["annotation_id", "annotator", "created_at", "id", "label", "lead_time", "said", "updated_at"]
     when = "2024-05-01T10:00:00.000000Z"
-    rows = [[1, 1, when, 1, spell(spans), 3.5, TEXT, when], [2, 1, when, 2, "", 1.5, "It came.", when]]
+    rows = [[1, 1, when, 1, f" {spell(spans)}", 3.5, TEXT, when], [2, 1, when, 2, "", 1.5, "It came.", when]]
     with pytest.warns(UserWarning, match="no annotation"):
         records = read(
             csv_bytes([header, *rows, ["", "", "", 3, "", "", "To do", ""]], separator).decode(), name

@@ -13,7 +13,7 @@ from opinionmill.formats.tables.json_rows import parse_json
 
 _DOCCANO_SPANS = ("entities", "label", "labels", "annotations")
 _ABOUT_THE_ANNOTATION = ("annotator", "created_at", "updated_at", "lead_time")
-_SPANS_CELL = re.compile(r"""\[\s*\{\s*["'](start|end|text|labels)["']""")
+_SPANS_CELL = re.compile(r"""\s*\[\s*\{\s*["'](start|end|text|labels)["']""")
 _IN_A_WORD = re.compile(r"(?<=\w)(?=\w)")
 
 
@@ -55,7 +55,7 @@ def as_summary(row: dict[str, Any]) -> dict[str, Any]:
                 summary[name] = parse_json(cell)
                 continue
             try:
-                summary[name] = ast.literal_eval(cell)
+                summary[name] = ast.literal_eval(cell.strip())
             except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError) as error:
                 raise ValueError(f"the spans in the column {name!r} are cut short or damaged") from error
     return summary

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from opinionmill.formats.tables.column_names import is_known, is_question, is_text_name
@@ -19,10 +19,14 @@ _NO_SEPARATOR = "\x1f"  # for one column, whose commas may well be unquoted
 _EVEN = 0.8
 _SAMPLE_CHARACTERS = 1_000_000
 _HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's
+_FENCE = re.compile(r"```\w*\s*")  # around a table that was pasted from a chat
 
 
 def delimited_rows(lines: Iterator[str], file: str) -> Iterator[Row]:
     top = list(islice(lines, TOP))
+    if top and _FENCE.fullmatch(top[0]):
+        lines = filterfalse(_FENCE.fullmatch, chain(top, lines))
+        top = ["\n", *islice(lines, TOP - 1)]
     separators = _NO_SEPARATOR + _SEPARATORS
     if top and (hint := _HINT.fullmatch(top[0])) and hint[1] in _SEPARATORS:
         separators, top[0] = hint[1], "\n"
