@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import tempfile
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from opinionmill import make_report
 from opinionmill.cli import main
 from opinionmill.formats.output.writing import write_records
 from opinionmill.formats.reviews import review_table
+from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.report.store import blocks, sampling
 from opinionmill.report.tables import TABLES
 from opinionmill.system import scratch
@@ -71,3 +73,13 @@ def test_a_full_temporary_folder_gets_a_message_and_no_page(shop, lowered, tmp_p
     result = CliRunner().invoke(main, ["report", "shop.jsonl"])
     assert "No space left on device. Set TMPDIR" in result.output.partition("Error:")[2]
     assert not Path("report.html").exists()
+
+
+@pytest.mark.parametrize("spelling", ["%m/%d/%Y %I:%M:%S %p", "%d.%m.%y %H:%M:%S", "%a %b %d %H:%M:%S %Y"])
+def test_times_of_day_take_no_memory(tmp_path, spelling):
+    times = [datetime(2024, 3, 10) + timedelta(seconds=97 * step) for step in range(5000)]
+    rows = [f"It broke,{time:{spelling}}" for time in times]
+    (file := tmp_path / "timed.csv").write_text("\n".join(["review,date", *rows]))
+    (_, table), *_ = (reviews := read_reviews(file)).with_readers()
+    assert [review.date for review in reviews] == [time.date() for time in times]
+    assert len(table._distinct_cells["date"][0]) <= 12

@@ -20,7 +20,7 @@ from opinionmill.formats.reviews.rows import Batch
 from opinionmill.formats.reviews.survey_headers import without_label_rows
 from opinionmill.formats.tables.cells import as_label, as_text, is_placeholder
 from opinionmill.formats.tables.column_names import side_of
-from opinionmill.formats.tables.dates import Order, as_date, depends_on_order, readings
+from opinionmill.formats.tables.dates import Order, as_date, depends_on_order, readings, without_clock
 from opinionmill.formats.tables.header_row import Row
 from opinionmill.formats.tables.nested_json import is_tagged
 from opinionmill.formats.tables.streams import LONGEST_REVIEW, too_long
@@ -91,9 +91,9 @@ class ReviewTable:
             yield self._batch(numbers, batch, ordinal, id_prefix)
 
     def date(self, text: str, row: int) -> datetime.date | None:
-        if text[4:5] == "-" and not depends_on_order(text):  # the rest of the column need not be read
+        if _is_plain_date(text):  # the rest of the column need not be read
             return as_date(text, "ymd")
-        return self._dates.read(text, row)
+        return self._dates.read(without_clock(text), row)
 
     def rating(self, text: str) -> float | None:
         return self._ratings.read(text)
@@ -149,15 +149,16 @@ class ReviewTable:
 
     @cached_property
     def _distinct_cells(self) -> dict[str, _DistinctCells]:
-        """The ratings and dates in the whole table, or a pipe's first rows."""
+        """The ratings and doubtful days in the whole table, or a pipe's first rows."""
         found: dict[str, _DistinctCells] = {
             role: (Counter(), {}) for role in ("rating", "date") if role in self.columns
         }
         for number, cells in self._sample if self._is_whole or not self._reopen else self._rows_again():
             for role, (counts, rows) in found.items():
-                if (text := as_label(cells.get(self.columns[role]))) and not (
-                    role == "date" and text[4:5] == "-"
-                ):
+                text = as_label(cells.get(self.columns[role]))
+                if role == "date":  # each time of day would be a distinct cell
+                    text = "" if text[4:5] == "-" or _is_plain_date(text) else without_clock(text)
+                if text:
                     counts[text] += 1
                     rows.setdefault(text, number)
         return found
@@ -186,3 +187,8 @@ class ReviewTable:
                 f"({sum(map(counts.__getitem__, texts)):,}: {listed}{', ...' * (len(texts) > _LISTED)}).",
                 stacklevel=2,
             )
+
+
+def _is_plain_date(text: str) -> bool:
+    """Whether it needs no other cell to be read."""
+    return not depends_on_order(text) and (text[4:5] == "-" or as_date(text, "ymd") is not None)

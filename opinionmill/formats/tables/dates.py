@@ -50,6 +50,10 @@ def readings(text: str) -> dict[Order, datetime.date]:
     return {order: date for order in ORDERS if (date := as_date(text, order))}
 
 
+def without_clock(text: str) -> str:
+    return _CLOCK.sub("", text).strip() or text if ":" in text else text
+
+
 def depends_on_order(text: str) -> bool:
     return not _YEAR_FIRST.match(text) and _YEAR_LAST.search(text, 0, 100) is not None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -60,19 +60,17 @@ class ReviewColumns(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """`words` is JSON: the `ReviewColumns`, and then the names of the categories."""
+    """`lines` is JSON Lines: a row of the `ReviewColumns` for each review, and then the categories' names."""
 
-    words: np.ndarray
+    lines: np.ndarray
     opinions: np.ndarray  # OPINION, in the order of the reviews
     cells: np.ndarray  # CELLS
 
     def read(self, places: np.ndarray | None = None) -> tuple[list[Entry], list[str]]:
         """All the reviews, or those at the places; and the names of the categories."""
-        *columns, categories = orjson.loads(self.words.data)
-        if places is not None:
-            wanted = places.tolist()
-            columns = [list(map(column.__getitem__, wanted)) for column in columns]
-        return list(map(Entry, *columns, strict=True)), categories
+        *lines, categories = self.lines.tobytes().split(b"\n")
+        wanted = lines if places is None else map(lines.__getitem__, places.tolist())
+        return list(starmap(Entry, map(orjson.loads, wanted))), orjson.loads(categories)
 
     def mentions(self, places: np.ndarray | None = None) -> tuple[list[Entry], list[Mention]]:
         """All the reviews, or those at the rising `places`, and their opinions."""
@@ -142,7 +140,7 @@ def packed(
     title_opinions: Iterable[list[FlatOpinion]],
     text_opinions: Iterable[list[FlatOpinion]],
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """A chunk's `words` and `opinions`, and the names of its categories."""
+    """A chunk's `lines` and `opinions`, and the names of its categories."""
     categories = {"": 0}
     passages, counts, rows = [], [], []
     columns = reviews.titles, title_opinions, reviews.texts, text_opinions, reviews.languages
@@ -162,8 +160,9 @@ def packed(
     if rows:
         _find_sentences(found, passages, np.repeat(np.arange(len(passages)), counts))
     ids, titles, texts = (list(map(encodable, column)) for column in reviews[:3])
-    words = orjson.dumps([ids, titles, texts, reviews.languages, reviews.answers, list(categories)])
-    return np.frombuffer(words, np.uint8), found, list(categories)
+    each = zip(ids, titles, texts, reviews.languages, reviews.answers, strict=True)
+    lines = b"\n".join([*map(orjson.dumps, each), orjson.dumps(list(categories))])
+    return np.frombuffer(lines, np.uint8), found, list(categories)
 
 
 def _find_sentences(opinions: np.ndarray, texts: list[str], owners: np.ndarray) -> None:

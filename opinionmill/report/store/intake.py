@@ -196,12 +196,12 @@ def _pack(rows: _Rows, readings: list[_Reading]) -> _PackedRows:
     ]
     codes, title_opinions, opinions = zip(*readings, strict=True)
     columns = ReviewColumns(ids, titles, texts, list(compress(codes, used)), answers)
-    words, found, categories = packed(columns, compress(title_opinions, used), compress(opinions, used))
+    lines, found, categories = packed(columns, compress(title_opinions, used), compress(opinions, used))
     cells = rows.cells[used]
     spellings = [(title + text).encode(errors="replace") for title, text in zip(titles, texts, strict=True)]
     cells["characters"] = [len(title) + len(text) for title, text in zip(titles, texts, strict=True)]
     cells["text_hash"] = [zlib.crc32(spelling) << 32 | zlib.adler32(spelling) for spelling in spellings]
-    return _PackedRows(Chunk(words, found, cells), list(codes), skipped, categories)
+    return _PackedRows(Chunk(lines, found, cells), list(codes), skipped, categories)
 
 
 def _body(title: str, text: str) -> str:
