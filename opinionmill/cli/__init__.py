@@ -7,7 +7,7 @@ import warnings
 import click
 
 from opinionmill import __version__
-from opinionmill.cli import discover, report, suggest, tag
+from opinionmill.cli import discover, report, suggest, tag, train
 from opinionmill.cli.options import refuse_repeats
 from opinionmill.cli.runs import bootstrap, cluster, demo, manage, status
 from opinionmill.errors import OpinionmillError
@@ -40,7 +40,7 @@ def main() -> None:
 
 
 for command in (
-    *(tag.tag, tag.train, tag.evaluate, suggest.suggest),
+    *(tag.tag, train.train, train.evaluate, suggest.suggest),
     *(demo.demo, bootstrap.bootstrap, bootstrap.resume),
     *(status.runs, status.status, manage.pull, manage.cancel, manage.delete),
     *(cluster.master, cluster.worker, cluster.flower),

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opinionmill.cli.options import force_option
+from opinionmill.cli.options import FILE, force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
-from opinionmill.cli.tag import FILE
 
 if TYPE_CHECKING:
     from rich.tree import Tree

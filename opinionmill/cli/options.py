@@ -3,9 +3,14 @@
 import gc
 import os
 from collections import Counter
+from pathlib import Path
 
 import click
 
+FILE = click.Path(path_type=Path, allow_dash=True)
+model_option = click.option(
+    "--model", type=FILE, help="A .mill file, or teacher.  [default: the starter model]"
+)
 force_option = click.option(
     "--force", is_flag=True, help="Replace the output even if it was edited, or is another kind of file."
 )

@@ -6,10 +6,9 @@ from typing import Any
 import click
 
 from opinionmill.cli.llm import labeller_for, llm_option
-from opinionmill.cli.options import force_option
+from opinionmill.cli.options import FILE, force_option, model_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 from opinionmill.cli.runs.arguments import RUN
-from opinionmill.cli.tag import FILE, model_option
 
 _DEFAULT_SHEET = Path("suggestions.csv")
 

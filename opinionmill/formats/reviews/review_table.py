@@ -111,9 +111,9 @@ class ReviewTable:
             return choose_columns(self.contents, asked, questions, self.file)
         own = {role: role if role in self.contents.names else None for role in ("text", "title", "id")}
         columns = choose_columns(self.contents, {**asked, **own}, questions, self.file).columns
-        return Choice(
-            columns if self._is_whole else columns | {"title": "title"}, ["text"]
-        )  # a later may have one
+        if not self._is_whole:
+            columns["title"] = "title"  # a later record may have one
+        return Choice(columns, ["text"])
 
     def _find_shared_names(self) -> frozenset[str]:
         """Names under which a fifth of the rows stand, with several texts."""
@@ -181,10 +181,10 @@ class ReviewTable:
         counts, rows = self._counted.get(role) or self._distinct_cells[role]
         if texts := [text for text in unread if not is_placeholder(text)]:
             listed = ", ".join(f"row {rows[text]} {text[:30]!r}" for text in texts[:_LISTED])
+            count, more = sum(map(counts.__getitem__, texts)), ", ..." * (len(texts) > _LISTED)
             warnings.warn(
                 f"{self.file}: the column {self.columns[role]!r} has cells that are {what}, and count as "
-                "blank "
-                f"({sum(map(counts.__getitem__, texts)):,}: {listed}{', ...' * (len(texts) > _LISTED)}).",
+                f"blank ({count:,}: {listed}{more}).",
                 stacklevel=2,
             )
 

@@ -83,8 +83,7 @@ class Reviews:
             if names:
                 warnings.warn(
                     f"{file}: the text in {', '.join(map(repr, names[:20]))} is not read. If it is part of "
-                    "the "
-                    "reviews, name every text column with --text-column.",
+                    "the reviews, name every text column with --text-column.",
                     stacklevel=3,
                 )
 

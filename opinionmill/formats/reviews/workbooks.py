@@ -42,8 +42,7 @@ def review_sheets(sheets: dict[str, Sheet], make: TableMaker, file: str) -> list
     if unread := [name for name in prose if name not in chosen]:
         warnings.warn(
             f"{file}: the text on {', '.join(map(repr, unread))} is not read. If it is reviews, choose the "
-            "sheets "
-            "with --sheet, which may be repeated.",
+            "sheets with --sheet, which may be repeated.",
             stacklevel=2,
         )
     return [tables[name] for name in chosen]
