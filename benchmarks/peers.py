@@ -42,10 +42,10 @@ class Entrant(NamedTuple):
 ENTRANTS = {
     "lhmm": Entrant("lhmm"),
     "starter": Entrant("the starter"),
-    "teacher": Entrant("the teacher", 0.01),
-    "teacher-pytorch": Entrant("the teacher's network in PyTorch", 0.01),
-    "vader": Entrant("VADER by clause", 0.25),
-    "nltk": Entrant("NLTK HMM", 0.1),
+    "teacher": Entrant("the teacher", 0.007),
+    "teacher-pytorch": Entrant("the teacher's network in PyTorch", 0.007),
+    "vader": Entrant("VADER by clause", 0.1),
+    "nltk": Entrant("NLTK HMM", 0.05),
     "crf-lean": Entrant("CRFsuite, lean"),
     "crf-full": Entrant("CRFsuite, full", 0.25),
     "spacy": Entrant("spaCy NER", 0.1),
@@ -133,6 +133,20 @@ def timings(
     return best
 
 
+def show(f1s: dict[str, list[float]], timed: dict[str, tuple[int, float]], picture: Path | None) -> None:
+    speeds = {name: tokens / seconds for name, (tokens, seconds) in timed.items()}
+    print("| tagger | complaint F1 | praise F1 | tokens | CPU s | tokens a second | × lean CRF |")
+    print("| --- " * 7 + "|")
+    for name, (tokens, seconds) in timed.items():
+        cells = [ENTRANTS[name].label, *(f"{f1:.1f}" for f1 in f1s[name]), f"{tokens:,}", f"{seconds:.1f}"]
+        ratio = f"{speeds[name] / speeds[YARDSTICK]:.3g}" if YARDSTICK in speeds else ""
+        print(f"| {' | '.join(cells)} | {float(f'{speeds[name]:.3g}'):,.0f} | {ratio} |")
+    if picture:
+        plot(
+            [(ENTRANTS[name].label, name not in RIVALS, speeds[name], *f1s[name]) for name in speeds], picture
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -151,17 +165,7 @@ def main() -> None:
         (work := options.work or Path(scratch)).mkdir(parents=True, exist_ok=True)
         models = {name: trained(name, options.data, work) for name in options.only}
         f1s = {name: accuracy(name, model, options.data, Path(scratch)) for name, model in models.items()}
-        timed = timings(models, options, Path(scratch))
-    speeds = {name: tokens / seconds for name, (tokens, seconds) in timed.items()}
-    print("| tagger | complaint F1 | praise F1 | tokens | CPU s | tokens a second | × lean CRF |")
-    print("| --- " * 7 + "|")
-    for name, (tokens, seconds) in timed.items():
-        cells = [ENTRANTS[name].label, *(f"{f1:.1f}" for f1 in f1s[name]), f"{tokens:,}", f"{seconds:.1f}"]
-        ratio = f"{speeds[name] / speeds[YARDSTICK]:.3g}" if YARDSTICK in speeds else ""
-        print(f"| {' | '.join(cells)} | {float(f'{speeds[name]:.3g}'):,.0f} | {ratio} |")
-    if options.plot:
-        points = [(ENTRANTS[name].label, name not in RIVALS, speeds[name], *f1s[name]) for name in speeds]
-        plot(points, options.plot)
+        show(f1s, timings(models, options, Path(scratch)), options.plot)
 
 
 if __name__ == "__main__":
