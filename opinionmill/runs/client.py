@@ -27,6 +27,8 @@ from opinionmill.storage.settings import Cluster, named_cluster, patience_second
 from opinionmill.text.language import is_english_only
 
 _POLL_SECONDS = (0.1, 1.0)  # the least and the most; between them, 0.5% of the time so far
+_EXIT_SECONDS = 3  # for a host that has little to write
+_HOSTS_WORK = {runs.READING: "storing its input", runs.DONE: "writing its output"}
 _ROUND_FIGURES = ("agreed", "settled", "disputed", "new", "dev_f1")
 
 
@@ -195,9 +197,12 @@ class Client:
         run = self._as_it_is(self.database.read(runs.find, run_id))
         if run.state == runs.RUNNING:
             raise RunError(f"Run {run.id} is running. Stop it first: opinionmill cancel {run.id}")
+        folder, work = self.folder(run), _HOSTS_WORK.get(run.state)
+        if work and not folder.hosted_here and folder.hosted(_EXIT_SECONDS):
+            raise RunError(f"Run {run.id} is still {work}. Wait for that, or stop its command.")
         self.database.write(runs.delete, run.id)
         self.database.empty_log()
-        self.folder(run).remove()
+        folder.remove()
 
     def model(self, run_id: int | None = None) -> Model:
         """The model that a finished run ships. The same inputs give the same bytes."""

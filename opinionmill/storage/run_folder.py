@@ -41,11 +41,12 @@ class RunFolder:
     def release(self) -> None:
         self._lock.release(force=True)
 
-    def hosted(self) -> bool:
+    def hosted(self, patience: float = 0) -> bool:
+        """Whether it has a host, after waiting up to `patience` seconds for another process to let go."""
         if self.hosted_here:
             return True
         try:
-            with self._lock.acquire(timeout=0):
+            with self._lock.acquire(timeout=patience):
                 return False
         except Timeout:
             return True

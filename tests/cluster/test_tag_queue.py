@@ -121,6 +121,11 @@ def test_a_pipe_gets_the_bytes_of_plain_tag_and_deleting_the_run_leaves_no_text(
     command("resume", "-o", "pulled.csv")
     assert Path("pulled.csv").read_bytes() == Path("plain.csv").read_bytes()
 
+    monkeypatch.setattr("opinionmill.runs.client._EXIT_SECONDS", 0)
+    with Client() as host:
+        host.folder(host.status().run).take()
+        assert "still writing its output" in command("delete", "1", code=1).stderr
+
     database = Path("home/state/runs.sqlite")
     stored = database.read_bytes()
     with Client():  # as another run would, it keeps the write-ahead log from being removed
