@@ -24,7 +24,7 @@ from benchmarks.peers_plot import plot
 from benchmarks.rivals import RIVALS, rival
 from benchmarks.rivals.spans import paired
 from opinionmill.formats.labels.any_labels import read_labelled
-from opinionmill.model.model import STARTER, Model
+from opinionmill.model.model import STARTER
 from opinionmill.model.points import SIDES
 from opinionmill.model.score import score
 from opinionmill.text.tokens import tokenise
@@ -36,14 +36,13 @@ SHIPPED = {"starter": STARTER, "teacher": Path("teacher")}
 
 class Entrant(NamedTuple):
     label: str
-    share: float = 1.0  # of the timed input. The slow ones get less, but enough to dwarf their start-up
+    share: float = 1.0  # of the timed input. The slow ones get less
 
 
 ENTRANTS = {
     "lhmm": Entrant("lhmm"),
     "starter": Entrant("the starter"),
     "teacher": Entrant("the teacher", 0.007),
-    "teacher-pytorch": Entrant("the teacher's network in PyTorch", 0.007),
     "vader": Entrant("VADER by clause", 0.1),
     "nltk": Entrant("NLTK HMM", 0.05),
     "crf-lean": Entrant("CRFsuite, lean"),
@@ -68,21 +67,10 @@ def trained(name: str, data: Path, work: Path) -> Path:
     texts, started = [record["text"] for record in held_out], time.process_time()
     if name in RIVALS:
         rival(name).train(seed, lambda tag: fmean(point_f1s(held_out, list(tag(texts)))), path)
-    elif name == "teacher-pytorch":
-        teacher_in_pytorch().save(path)
     else:
         opinionmill.train(seed, dev=held_out, learner=name).save(path)
     print(f"Trained {name} in {time.process_time() - started:.0f} CPU s", file=sys.stderr)
     return path
-
-
-def teacher_in_pytorch() -> Model:
-    from opinionmill.neural.frontends.transformer import Transformer
-    from opinionmill.neural.training.styles import POINTS
-    from opinionmill.neural.training.targets import Scheme
-
-    network = Transformer.start(Scheme(kind=True), POINTS, np.random.default_rng(0), None)
-    return Model("transformer", network, {})
 
 
 def tag(name: str, model: Path, texts: list[str], folder: Path) -> tuple[float, Path]:

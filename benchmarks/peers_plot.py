@@ -13,15 +13,16 @@ def plot(points: list[tuple[str, bool, float, float, float]], file: Path) -> Non
     """A point is a label, whether it is ours, tokens a second, complaint F1 and praise F1."""
     figure = Figure(figsize=(8, 4.4), dpi=120, layout="constrained")
     axes = figure.add_subplot(xscale="log")
+    slowest = min(speed for _, _, speed, _, _ in points)
     for label, ours, speed, complaints, praise in points:
         colour = _OURS if ours else _OTHERS
         axes.plot([speed, speed], [complaints, praise], color=colour, linewidth=1)
         axes.plot(speed, complaints, "o", color=colour, markersize=8)
         axes.plot(speed, praise, "o", color=colour, markersize=8, markerfacecolor="white")
-        top = speed, max(complaints, praise)
-        text = label.replace(", ", ",\n").replace(" by ", "\nby ")
-        weight = "bold" if ours else "normal"
-        axes.annotate(text, top, (0, 8), textcoords="offset points", ha="center", color=colour, weight=weight)
+        offset, side = (8, "left") if speed == slowest else (-8, "right")
+        style = {"ha": side, "va": "center", "color": colour, "weight": "bold" if ours else "normal"}
+        text = label.replace(" MiniLM", "\nMiniLM")
+        axes.annotate(text, (speed, complaints), (offset, 0), textcoords="offset points", **style)
     marks = [
         Line2D([], [], color="black", marker="o", linestyle="", markerfacecolor=face, label=label)
         for face, label in (("white", "praise"), ("black", "complaints"))
