@@ -10,9 +10,7 @@ so that the teacher encodes each sentence once for all of them.
 """
 
 import argparse
-import random
 import warnings
-from itertools import accumulate, takewhile
 from pathlib import Path
 from statistics import mean
 
@@ -26,9 +24,10 @@ from opinionmill.formats.reviews.accounting import Account
 from opinionmill.formats.reviews.leanings import RatedText
 from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.master.plan import Plan
+from opinionmill.master.recipe import POOL_SENTENCES, TEACHER_TOKENS
 from opinionmill.model.points import SIDES, point_counts
 from opinionmill.runs.api import prepare
-from opinionmill.runs.pool import sentence_hashes
+from opinionmill.runs.pool import gather, sentence_hashes
 from opinionmill.text.tokens import tokenise
 
 EXPORTS = {"bank apps": "exports/playstore_banks.csv", "rides": "rated/rides.csv"}
@@ -53,12 +52,10 @@ def unscored(reviews, gold):
     return [reviews[review]._replace(text=text) for text, review, is_free in rows if is_free]
 
 
-def raw_reviews(file, words):
-    """The same random reviews for every run, of so many words in all."""
-    lines = file.read_text("utf-8").split("\n")
-    random.Random(0).shuffle(lines)
-    totals = accumulate(len(line.split()) for line in lines)
-    return [RatedText(line) for line, _ in zip(lines, takewhile(words.__ge__, totals), strict=False)]
+def raw_reviews(file):
+    """The pool that a run with random seed 0 draws. Every run is given it, so the teacher reads it once."""
+    reviews = map(RatedText, file.read_text("utf-8").split("\n"))
+    return list(map(RatedText, gather(reviews, [], 0, POOL_SENTENCES).within(TEACHER_TOKENS).texts()))
 
 
 def counts(model, gold):
@@ -124,14 +121,14 @@ def aste(options, seed, dev):
     for corpus in options.corpora:
         folder, reviews = options.data / "aste" / corpus, options.data / "raw" / POOLS[corpus]
         files = folder / seed, dev and folder / dev, folder / f"{options.split}.txt"
-        against_train(f"{corpus}, {seed}", options, raw_reviews(reviews, options.words), *files, "triplets")
+        against_train(f"{corpus}, {seed}", options, raw_reviews(reviews), *files, "triplets")
 
 
 def cameras(options):
     files = sorted((options.data / "cameras").iterdir())
     for test in files[: options.cameras]:
         gold, seed = read_labelled(test), [file for file in files if file != test]
-        reviews = unscored(raw_reviews(options.data / "raw/cameras.txt", options.words), gold)
+        reviews = unscored(raw_reviews(options.data / "raw/cameras.txt"), gold)
         against_train(test.stem, options, reviews, seed, None, gold, "entities")
 
 
@@ -151,7 +148,6 @@ def run_settings(description, settings, add_options=lambda parser: None):
 def add_options(parser):
     parser.add_argument("--corpora", nargs="+", default=list(POOLS))
     parser.add_argument("--split", default="test")
-    parser.add_argument("--words", type=int, default=2_000_000, help="of raw reviews, in runs with a seed")
     parser.add_argument("--cameras", type=int, default=4, help="to test on")
 
 

@@ -40,6 +40,7 @@ class TeacherInTraining(Teacher):
     """Its low-rank changes are among the weights that move. Two threads share each batch."""
 
     encoder: Roberta
+    dropout = 0.1
     threads = ThreadPoolExecutor(2)
 
     def reader(self, tokens: Tokens) -> Reader:

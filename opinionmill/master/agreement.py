@@ -10,7 +10,7 @@ from opinionmill.master import recipe
 from opinionmill.master.plan import Plan
 from opinionmill.master.recipe import Candidate
 from opinionmill.master.settlement import Settlement, pooled, reference_reading, settle
-from opinionmill.master.soft_votes import averaged, with_more_recall, with_rating
+from opinionmill.master.soft_votes import averaged, with_rating
 from opinionmill.storage.contents import Shard
 from opinionmill.text.record import Passage, Record
 from opinionmill.workers.ballots import Ballot, Vote
@@ -46,7 +46,6 @@ class Tally:
                 record: dict[str, Any] = {"text": text, "opinions": settlement.opinions}
                 if labels := [vote.probabilities for vote in votes if vote.probabilities]:
                     mean = averaged(labels, weights[: len(votes)])
-                    mean = with_more_recall(mean) if plan.seed_size else mean
                     record["probabilities"] = with_rating(mean, text, settlement.rated, leaning)
                 if not settlement.disputed or recipe.stores_every_sentence(plan):
                     content = orjson.dumps(record).decode()

@@ -6,9 +6,8 @@ import numpy as np
 
 from opinionmill.formats.reviews.leanings import agreement_with
 from opinionmill.master import recipe
-from opinionmill.neural.heads.lattice import BACKGROUND, OPINION, SINGLE
+from opinionmill.neural.heads.lattice import OPINION, SINGLE
 from opinionmill.neural.training.soft_labels import SoftLabel
-from opinionmill.neural.training.targets import UNLINKED
 from opinionmill.text.record import Opinion
 from opinionmill.text.tagged import ABSENT, NEGATIVE, POSITIVE
 from opinionmill.text.tokens import tokenise
@@ -37,15 +36,6 @@ def averaged(labels: Sequence[SoftLabel], weights: Sequence[float]) -> SoftLabel
         pairs=[[numbers.get(span, ABSENT) for span in pair] for pair in links],
         links=_rounded(np.array(list(links.values()))),
     )
-
-
-def with_more_recall(label: SoftLabel) -> SoftLabel:
-    """Raise the odds of every span and link. Workers that learned a small seed miss more than they invent."""
-    tags, links = np.array(label["tags"]), np.array(label["links"]).reshape(-1, UNLINKED + 1)
-    shares = links.sum(axis=1, keepdims=True)
-    tags[:, BACKGROUND] /= recipe.RECALL_ODDS
-    links[:, UNLINKED] /= recipe.RECALL_ODDS
-    return label | {"tags": _rounded(_normalised(tags)), "links": _rounded(shares * _normalised(links))}
 
 
 def with_rating(label: SoftLabel, text: str, rated: Sequence[Opinion], leaning: int) -> SoftLabel:

@@ -31,8 +31,8 @@ class Teacher(Pretrained):
     shipped = SHIPPED / "teacher.mill"
     shipped_multilingual = SHIPPED / "multilingual.mill"
     batch_tokens = 600
-    schedule = Schedule(rate=1e-3, seed_passes=12, discovery_passes=1)
-    dropout = 0.1
+    schedule = Schedule(rate=1e-3, seed_passes=30, discovery_passes=1)
+    dropout = 0.3
 
     adapters: dict[str, np.ndarray]  # the low-rank changes to the public encoder
 
