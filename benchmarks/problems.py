@@ -1,6 +1,7 @@
 """How well a report finds and counts problems: python -m benchmarks.problems DATA_FOLDER [PART...]
 
 The parts are found, given, topics, banking77 and bertopic; by default all run. The last needs BERTopic.
+In place of parts, `french RECORDS` scores a report on rated/french_apps.csv as a French model tagged it.
 """
 
 import csv
@@ -19,6 +20,7 @@ from opinionmill.report.encoders.spans import Excerpt, SpanEncoder
 from opinionmill.report.problems.clustering import broad_clusters
 from opinionmill.report.report import Report
 from opinionmill.report.themes import is_specific
+from training.corpora import text_hash
 
 EXPORTS = {"banks": "exports/playstore_banks.csv", "rides": "rated/rides.csv"}
 PARTS = ("found", "given", "topics", "banking77", "bertopic")
@@ -93,6 +95,23 @@ def banking77_nmi(data: Path) -> float:
     return 200 * (one + other - joint) / (one + other)
 
 
+def french_scores(records: Path) -> None:
+    """Against model-labelled reviews, whose list is given in French and then in English."""
+    labelled = orjson.loads((Path(__file__).parent / "data" / "french_problems.json").read_bytes())
+    hashed = {text_hash(text): text for text in (_key(review.text) for review in read_reviews(records))}
+
+    def gold(language: str) -> Gold:
+        names = [problem[language][0] for problem in labelled["problems"]]
+        return {hashed[key]: {names[place] for place in own} for key, own in labelled["reviews"].items()}
+
+    report = make_report(records)
+    print(f"found: {found_score(report_labels(report, 'problem'), gold('fr')):.1f}")
+    print(f"left over: {report.summary.left_over.rate:.0%}")
+    for language in ("fr", "en"):
+        report = make_report(records, problems=dict(problem[language] for problem in labelled["problems"]))
+        print(f"given in {language}: {given_score(report_labels(report, 'problem'), gold(language)):.1f}")
+
+
 def main(data: Path, parts: list[str]) -> None:
     scores: dict[str, list[float]] = defaultdict(list)
     for name, file in EXPORTS.items():
@@ -116,6 +135,9 @@ def main(data: Path, parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
+    if len(sys.argv) == 4 and sys.argv[2] == "french":
+        french_scores(Path(sys.argv[3]))
+    elif len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), sys.argv[2:] or list(PARTS))
+    else:
+        main(Path(sys.argv[1]), sys.argv[2:] or list(PARTS))

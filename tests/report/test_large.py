@@ -50,6 +50,13 @@ def test_what_is_learned_from_a_sample_is_counted_exactly_over_all(shop, whole, 
     ]
 
 
+def test_a_sample_has_its_size_whatever_the_step_rounds_to(whole, monkeypatch):
+    for size in range(1, 720, 3):
+        monkeypatch.setattr(sampling, "MOST_REVIEWS", size)
+        draw = sampling._SystematicDraw(whole.store, None, 1)
+        assert sum(len(draw.take(chunk.cells)) for chunk in whole.store.chunks) == size
+
+
 def test_the_sample_does_not_depend_on_the_order_of_rows(shop, lowered):
     shuffled = random.Random(0).sample(shop, len(shop))
     assert make_report(shuffled).table("problems") == make_report(shop).table("problems")

@@ -1,7 +1,9 @@
 """Finding the problems and requests that a sample of complaints holds."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, combinations
 from math import ceil, sqrt
 
@@ -18,16 +20,17 @@ from opinionmill.report.problems.clustering import (
 )
 from opinionmill.report.problems.complaints import Complaint
 from opinionmill.report.problems.lexicon import Lexicon
-from opinionmill.report.problems.matching import Matcher
+from opinionmill.report.problems.matching import GENERAL_ROW, Matcher
 from opinionmill.report.problems.naming import Namer, herded_examples
 from opinionmill.report.problems.problem_list import Problem, ProblemKind
 from opinionmill.report.problems.triage import word_class
+from opinionmill.text.language import ENGLISH
 
 _BROAD_CLUSTERS = 20  # at most
 _BROAD_FROM = 100  # distinct complaints
 _LEAST_REVIEWS = 3
 _LEAST_SHARE = 0.003  # of the sample's complaints
-_LEAST_COHESION = 0.33  # the mean cosine of two members
+_LEAST_COHESION = 0.33, 0.42  # the mean cosine of two members: in English, and in other languages
 # Cosines:
 _DISTINCT = 0.7  # of a centroid to a listed problem or to general verdicts, below which it is something new
 _TWIN = 0.69  # of two centroids and of their names, on average, from which they are one problem
@@ -108,10 +111,29 @@ class ProblemFinder:
         reviews = {mention.review for place in places for mention in self._sample[place].mentions}
         if len(reviews) < _LEAST_REVIEWS or size < _LEAST_SHARE * self._weights[same_kind].sum():
             return False
-        mean, known = self._mean(places), np.vstack([self._matcher.general, self._matcher.means])
-        return (size * mean @ mean - 1) / (size - 1) >= _LEAST_COHESION and max(
-            unit(known) @ unit(mean)
-        ) < _DISTINCT
+        if self._encoder.multilingual and self._is_request[places[0]] and not self._share_a_word(places):
+            return False  # they may be alike only in how they ask
+        mean = self._mean(places)
+        general = self._matcher.generality(unit(mean[None]), self._is_request[places[:1]])
+        nearest = max([*general, *(unit(self._matcher.means) @ unit(mean))])
+        cohesion = (size * mean @ mean - 1) / (size - 1)
+        foreign = np.mean([self._sample[place].language != ENGLISH for place in places])
+        return cohesion >= np.interp(foreign, (0, 1), _LEAST_COHESION) and nearest < _DISTINCT
+
+    def _share_a_word(self, places: np.ndarray) -> bool:
+        """Whether half of the requests have one that is not usual in pleas, as "svp" is."""
+        uses = self._stem_uses(places)
+        return any(2 * uses[stem] >= len(places) for stem in uses.keys() - self._plea_stems)
+
+    @cached_property
+    def _plea_stems(self) -> set[str]:
+        rows, _ = self._matcher.match(self._sample)
+        uses = self._stem_uses(np.flatnonzero(self._is_request & (rows == GENERAL_ROW)))
+        return {stem for stem, count in uses.items() if count >= _LEAST_REVIEWS}
+
+    def _stem_uses(self, places: np.ndarray) -> Counter[str]:
+        texts = (self._sample[place].excerpt.text for place in places)
+        return Counter(stem for text in texts for stem in self._lexicon.name_stems(text))
 
     def _merged(self, clusters: list[_NamedCluster]) -> list[_NamedCluster]:
         while len(clusters) > 1:

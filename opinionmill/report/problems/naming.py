@@ -11,23 +11,26 @@ from statistics import fmean
 import numpy as np
 
 from opinionmill.report.encoders.spans import Excerpt, SpanEncoder, unit
+from opinionmill.report.mentions import Mention
 from opinionmill.report.phrases import EDGE_MARKS
 from opinionmill.report.problems.complaints import Complaint
 from opinionmill.report.problems.lexicon import Lexicon
 from opinionmill.report.problems.problem_list import ENOUGH_EXAMPLES
 from opinionmill.report.problems.triage import content_words, is_known, word_class, words_of
-from opinionmill.report.words import stop_words
+from opinionmill.report.words import plain_words, stop_words
 from opinionmill.text.language import ENGLISH
 
 _CANDIDATES = 20  # that are encoded on their own
 _EXAMPLES = 12
-_LONGEST_NAME = 70  # characters
+_LONGEST_NAME, _LONGEST_OPENING = 70, 4  # characters
 _PADDING = re.compile(
     r"^(?:(?:the|an?|my|your|this|it|it's|its|is|i|they|and|but|so|also|even|just|still|now|then) )+"
     r"(?=\S+ \S)"
     r"|\b(?:very|really|extremely|absolutely|totally|literally|super|actually) ",
     re.IGNORECASE,
 )
+_CLAUSE_MARK = re.compile(r"[.,;:!?¡¿()…।\n]")
+_LONE_LETTER = re.compile(r"(?<![\w'’])([^\W\d])(['’ ])")
 
 
 class Namer:
@@ -40,6 +43,8 @@ class Namer:
         texts = {complaint.excerpt.text.lower() for complaint in sample}
         self._pairs = Counter(pair for text in texts for pair in set(pairwise(lexicon.words(text))))
         self._words = Counter(word for text in texts for word in set(lexicon.words(text)))
+        lone = Counter((letter, mark == " ") for text in texts for letter, mark in _LONE_LETTER.findall(text))
+        self._elided = {letter for letter, _ in lone if lone[letter, False] > lone[letter, True]}  # l', d'
         self._main_language = max(
             sorted(codes := Counter(one.language for one in sample)), key=codes.__getitem__
         )
@@ -53,12 +58,12 @@ class Namer:
             )
             for member in members
         ]
-        names = [_tidy(mention.statement, mention.language) for mention in mentions]
+        names, cuts = zip(*map(_phrase, mentions), strict=True)
         uses = Counter(word for name in names for word in self._lexicon.name_stems(name))
         commonest, repeats = max(uses.values(), default=1), Counter(names)
         merits: dict[str, float] = {}
         guesses: dict[str, float] = {}
-        for name, mention, fit in zip(names, mentions, (vectors @ centroid).tolist(), strict=True):
+        for name, cut, mention, fit in zip(names, cuts, mentions, (vectors @ centroid).tolist(), strict=True):
             if not (words := self._lexicon.name_stems(name)) or len(name) > _LONGEST_NAME:
                 continue
             # It may be misread praise.
@@ -71,7 +76,7 @@ class Namer:
                 + 0.04 * bool(mention.term)
                 + 0.15 * mention.confidence
                 - 0.1 * is_delighted
-                - 0.15 * (self._flaws(name, mention.language) + 1.5 * is_pieced)
+                - 0.15 * (self._flaws(name, mention.language) + 1.5 * is_pieced + cut)
                 - 0.2 * (mention.language != self._main_language)
             )
             merits[name] = max(merits.get(name, merit), merit)
@@ -112,6 +117,7 @@ class Namer:
             (
                 0.5 * sum(self._words[word] < 2 for word in words),
                 any(unicodedata.category(letter)[0] not in "LM" for letter in name if letter not in "' -"),
+                not self._elided.isdisjoint(name.lower().split()),
                 words[-1] in empty and len(words[-1]) <= 2,
                 0.5 * (words[-1] in empty),
                 0.3 * max(0, sum(word in empty for word in words) - 2),
@@ -137,6 +143,23 @@ def herded_examples(
         total, free[best] = total + vectors[best], False
         chosen.append(" ".join(texts[best].replace("|", " ").split()))
     return tuple(islice(cycle(chosen), max(len(chosen), ENOUGH_EXAMPLES)))
+
+
+def _phrase(mention: Mention) -> tuple[str, float]:
+    """Its words as a name, and the flaw of being cut out of a longer clause.
+
+    With no grammar to go by, only a whole clause is sure to read well. So an article or a pronoun that
+    opens the clause is taken in.
+    """
+    language, statement = mention.language, mention.statement
+    if language == ENGLISH:
+        return _tidy(statement, language), 0
+    before, _, after = " ".join(mention.quote.split()).partition(statement)
+    before, after = _CLAUSE_MARK.split(before)[-1].lstrip(), _CLAUSE_MARK.split(after)[0]
+    opening = plain_words(before)
+    if len(opening) == 1 and opening[0] in stop_words(language) and len(before) <= _LONGEST_OPENING:
+        statement, opening = before + statement, []
+    return _tidy(statement, language), 0.7 * bool(opening) + 0.3 * bool(plain_words(after))
 
 
 def _tidy(statement: str, language: str) -> str:

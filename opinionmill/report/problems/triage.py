@@ -61,6 +61,11 @@ def general_verdicts(mentions: Iterable[Mention]) -> list[list[str]]:
     return [[pattern.format(noun) for pattern in _vocabulary()["general"]] for noun in nouns]
 
 
+def general_requests() -> list[list[str]]:
+    """Examples, each as a group of its own."""
+    return [[text] for text in _vocabulary()["general_requests"]]
+
+
 def product_terms(mentions: Iterable[Mention]) -> list[str]:
     """The commonest of those that name the product itself."""
     terms = Counter(mention.term for mention in mentions if _is_about_product(mention))

@@ -9,6 +9,7 @@ import numpy as np
 
 from opinionmill.opine.opinions.strength import strengths
 from opinionmill.report.mentions import Entry, Mention
+from opinionmill.report.phrases import plain_spelling
 from opinionmill.report.store.blocks import ANSWER, LABEL
 from opinionmill.report.themes import IGNORE, RESERVED, THEME_KINDS, ThemeKind
 from opinionmill.text.language import ENGLISH
@@ -53,9 +54,8 @@ class Codebook:
         self.terms = Codes(("", ""), sorted({(one.topic, one.reason) for one in sample if one.reason}))
         self.wordings: dict[ThemeKind, Codes[Wording]] = {}
         self.strengths: dict[ThemeKind, np.ndarray] = {}  # of each wording
-        self.languages = {
-            one.term: one.language for one in sample
-        }  # of names, terms and wordings, but English ones
+        # Of the names, terms and wordings that are not English:
+        self.languages = {one.term: one.language for one in sample}
         strength = _strengths(sample)
         for kind in THEME_KINDS:
             groups = defaultdict(list)
@@ -70,8 +70,10 @@ class Codebook:
             order = sorted(means, key=lambda key: (-fits[key], -means[key], key))
             self.wordings[kind] = Codes(("", "", ""), order)
             self.strengths[kind] = np.array([_USUAL_STRENGTH, *map(means.__getitem__, order)])
-        names = (name for codes in self.themes.values() for name in codes.keys)
-        self.languages |= {name: self.languages.get(name.lower(), ENGLISH) for name in names}
+        for one in sample:
+            for name in (one.problem, one.request) if one.language != ENGLISH else ():
+                if name.lower() in plain_spelling(one.quote):
+                    self.languages[name] = one.language
         self.languages = {words: code for words, code in self.languages.items() if words and code != ENGLISH}
 
     def labels(self, mentions: Sequence[Mention], opinions: np.ndarray) -> np.ndarray:

@@ -49,8 +49,8 @@ class _SystematicDraw:
             hashes[count : count + len(cells)] = self._hashed(cells)
             count, characters = count + len(cells), characters + int(cells["characters"].sum())
         hashes[:count].sort()
-        step = max(1, count / (share * MOST_REVIEWS), characters / (share * MOST_CHARACTERS))
-        picked = hashes[(np.arange(ceil(count / step)) * step).astype(int)]
+        size = ceil(min(count, share * MOST_REVIEWS, count * share * MOST_CHARACTERS / max(characters, 1)))
+        picked = hashes[np.arange(size) * count // max(size, 1)]
         self._hashes, self._wanted = np.unique(picked, return_counts=True)
 
     def take(self, cells: np.ndarray) -> np.ndarray:

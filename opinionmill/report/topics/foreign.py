@@ -1,11 +1,13 @@
 """Which terms are one topic in other languages than English: by spelling, and by meaning."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from opinionmill.report.encoders.spans import Excerpt, SpanEncoder
+from opinionmill.report.encoders.spans import Excerpt, SpanEncoder, unit
 from opinionmill.report.mentions import Mention
 from opinionmill.report.topics.grouping import OWN_TOPIC
 from opinionmill.report.words import plain_words, truncated
@@ -14,6 +16,10 @@ from opinionmill.text.characters import fold
 _ENCODED, _ENCODED_ENGLISH = 800, 300  # the commonest terms
 _SYNONYM, _INFLECTION = 0.88, 0.55  # the least cosine of two terms, and of two with the same stems
 _TRANSLATION = 0.85
+# Words that the encoder does not know lie near these, and so near each other.
+_NONSENSE, _UNKNOWN = ("zalto", "brimo", "kavex", "nuvia", "orbix"), 0.75
+_LONGEST_ENDING = 3  # letters
+_DOUBLED = re.compile(r"(.)\1")
 _BRAND_SHARE = 0.02  # of the terms' uses
 _CAPITAL_NOUNS = ("de", "lb")
 # The encoder finds their like in any language.
@@ -44,9 +50,10 @@ class ForeignGrouping:
         uses = Counter(mention.term for mention in mentions if mention.term)
         terms = sorted(uses, key=lambda term: (-uses[term], term))
         self._leaders: dict[str, str] = {}  # by key
-        self._by_stems: dict[tuple[str, ...], str] = {}
+        self._by_stems: dict[tuple[str, ...], str] = {}  # the commonest term
         self._counts: Counter[str] = Counter()  # by leader
         vectors = _vectors(terms[:_ENCODED], encoder)
+        self._known = _known(vectors, encoder)  # only these have synonyms and translations
         self._group(terms, vectors, uses)
         for term in terms:
             if self._leader(term) == term and self._counts[term] < OWN_TOPIC and (part := self._part(term)):
@@ -74,28 +81,36 @@ class ForeignGrouping:
         return [foreign_key(term), foreign_key(self._leader(term))]
 
     def _group(self, terms: list[str], vectors: Mapping[str, np.ndarray], uses: Counter[str]) -> None:
-        """Each term joins the nearest commoner leader, or is one."""
+        """Each term joins a commoner one's leader, or is a leader."""
         leaders: list[str] = []
         rows = np.array(list(vectors.values()))  # its first rows are overwritten with the leaders'
         for term in terms:
-            key, stems = foreign_key(term), _stems(term)
+            key, alike = foreign_key(term), self._inflection(term)
             leader = self._leaders.get(key)
-            alike = self._by_stems.get(stems)
             if leader is None and term in vectors:
                 cosines = rows[: len(leaders)] @ vectors[term]
-                if alike and vectors[alike] @ vectors[term] >= _INFLECTION:
+                if alike and ({term, alike} - self._known or vectors[alike] @ vectors[term] >= _INFLECTION):
                     leader = alike
+                elif term not in self._known:
+                    leader = term
                 elif cosines.max(initial=0) >= _SYNONYM and len(key) > 2:
                     leader = leaders[cosines.argmax()]
                 else:
                     rows[len(leaders)], leader = vectors[term], term
                     leaders.append(term)
-            self._leaders[key] = leader = leader or alike or term
-            self._by_stems.setdefault(stems, leader)
+            leader = leader or alike or term
+            self._leaders[key] = leader = self._leaders.get(foreign_key(leader), leader)
+            self._by_stems.setdefault(_stems(term), term)
             self._counts[leader] += uses[term]
 
+    def _inflection(self, term: str) -> str | None:
+        """The commonest term with the same stems, if only their endings differ."""
+        other = self._by_stems.get(_stems(term))
+        pairs = map(_differ_in_ending, plain_words(term), plain_words(other or term), strict=True)
+        return other if all(pairs) else None
+
     def _spelt_like(self, term: str) -> str:
-        leader = self._leaders.get(foreign_key(term)) or self._by_stems.get(_stems(term), term)
+        leader = self._leaders.get(foreign_key(term)) or self._inflection(term) or term
         while (next_leader := self._leaders.get(foreign_key(leader), leader)) != leader:
             leader = next_leader
         return leader
@@ -116,7 +131,8 @@ class ForeignGrouping:
         wholes, kinds = (
             rows @ np.array(list(_vectors(some, encoder).values())).T for some in (_WHOLES, _KINDS)
         )
-        is_product = wholes.max(axis=1) >= _TRANSLATION
+        is_cognate = [[_stems(leader) == _stems(word) for word in _WHOLES] for leader in leaders]
+        is_product = (wholes >= np.where(is_cognate, _INFLECTION, _TRANSLATION)).any(axis=1)
         counts = np.array([self._counts[leader] for leader in leaders])
         uses = counts @ (kinds >= _TRANSLATION)
         if find_kind and 2 * uses.max() >= counts[~is_product].max(initial=1):
@@ -138,7 +154,7 @@ class ForeignGrouping:
             sizes[topic] += count
         for leader in sorted(leaders, key=lambda leader: (-self._counts[leader], leader)):
             cosines = rows @ leaders[leader]
-            if cosines.max() < _TRANSLATION:
+            if leader not in english and (cosines.max() < _TRANSLATION or leader not in self._known):
                 continue
             topic = english[leader if leader in english else terms[cosines.argmax()]][1]
             is_commoner = self._counts[leader] > sizes[topic]
@@ -148,8 +164,27 @@ class ForeignGrouping:
                 self._names[leader] = topic and self.renamed.setdefault(topic, topic)
 
 
+@lru_cache(maxsize=1 << 16)
 def _stems(term: str) -> tuple[str, ...]:
-    return tuple(map(truncated, plain_words(term))) or (term,)
+    return tuple(_undoubled(truncated(word)) for word in plain_words(term)) or (term,)
+
+
+def _undoubled(word: str) -> str:
+    """Doubled letters are often misspelt."""
+    return _DOUBLED.sub(r"\1", word)
+
+
+def _differ_in_ending(one: str, other: str) -> bool:
+    """Whether one is short for the other, or each has only a few letters past what they share."""
+    short, long = sorted((_undoubled(fold(one)), _undoubled(fold(other))), key=len)
+    return long.startswith(short) or short.startswith(long[:-_LONGEST_ENDING])
+
+
+def _known(vectors: Mapping[str, np.ndarray], encoder: SpanEncoder | None) -> set[str]:
+    if not vectors:
+        return set()
+    nonsense = unit(np.sum(list(_vectors(_NONSENSE, encoder).values()), axis=0))
+    return {term for term, vector in vectors.items() if vector @ nonsense < _UNKNOWN}
 
 
 def _vectors(terms: Iterable[str], encoder: SpanEncoder | None) -> dict[str, np.ndarray]:
