@@ -46,13 +46,16 @@ def disturbed_tagging(rig, model, texts, fault, seconds):
 def faults(options):
     model = train(SAMPLE / "seed.jsonl", learner="lhmm")
     texts = (options.data / "raw/restaurants.txt").read_text("utf-8").splitlines()[: options.rows or 400]
-    small_disk = can_mount()
+    small_disk, differing = can_mount(), 0
     for database in ("sqlite", "postgres"):
         with Rig(database, lease=2, small_disk=small_disk) as rig:
             for fault in (each for each in FAULTS if small_disk or each is not fill_disk):
                 rig.staff()
                 met, same = disturbed_tagging(rig, model, texts, fault, 5)
                 print(f"{database}, {fault.__name__}: met the run: {met}; the same bytes: {same}", flush=True)
+                differing += not same
+    if differing:
+        sys.exit(f"{differing} outputs differ.")
 
 
 def size(options):
