@@ -86,7 +86,7 @@ def test_a_full_temporary_folder_gets_a_message_and_no_page(shop, lowered, tmp_p
 def test_times_of_day_take_no_memory(tmp_path, spelling):
     times = [datetime(2024, 3, 10) + timedelta(seconds=97 * step) for step in range(5000)]
     rows = [f"It broke,{time:{spelling}}" for time in times]
-    (file := tmp_path / "timed.csv").write_text("\n".join(["review,date", *rows]))
+    (file := tmp_path / "timed.csv").write_text("\n".join(["review,date", "It broke,", *rows]))
     (_, table), *_ = (reviews := read_reviews(file)).with_readers()
-    assert [review.date for review in reviews] == [time.date() for time in times]
+    assert [review.date for review in reviews] == [None, *(time.date() for time in times)]
     assert len(table._distinct_cells["date"][0]) <= 12

@@ -156,7 +156,7 @@ class ReviewTable:
         for number, cells in self._sample if self._is_whole or not self._reopen else self._rows_again():
             for role, (counts, rows) in found.items():
                 text = as_label(cells.get(self.columns[role]))
-                if role == "date":  # each time of day would be a distinct cell
+                if text and role == "date":  # each time of day would be a distinct cell
                     text = "" if text[4:5] == "-" or _is_plain_date(text) else without_clock(text)
                 if text:
                     counts[text] += 1
