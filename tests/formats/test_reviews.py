@@ -329,3 +329,9 @@ def test_one_column_that_was_pasted_from_a_chat_loses_its_fence(tmp_path):
         (3, "A sharp lens"),
         (4, "Too heavy, sadly"),
     ]
+
+
+def test_a_blank_date_is_no_date():
+    rows = [{"review": "The soup was cold.", "date": date} for date in ("25/03/2024", "", "02/04/2024")]
+    dates = [review.date for review in read_reviews(rows)]
+    assert dates == [datetime.date(2024, 3, 25), None, datetime.date(2024, 4, 2)]
