@@ -1,6 +1,7 @@
-"""What a default run gains: python -m benchmarks.gains DATA_FOLDER [exports] [200] [all] [cameras]
+"""What a default run gains: python -m benchmarks.gains DATA_FOLDER [exports] [opine] [200] [all] [cameras]
 
 exports  no labels: two exports, scored on their labelled reviews, with and without their ratings
+opine    the same exports, with a seed that OPINE makes
 200      200 sentences of ASTE-Data-V2 and no dev, against `train`
 all      its whole training sets, with dev
 cameras  each camera in turn is the test, and the other three are the seed
@@ -11,6 +12,7 @@ so that the teacher encodes each sentence once for all of them.
 
 import argparse
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
@@ -26,7 +28,9 @@ from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.master.plan import Plan
 from opinionmill.master.recipe import POOL_SENTENCES, TEACHER_TOKENS
 from opinionmill.model.points import SIDES, point_counts
+from opinionmill.model.selfseed import make_seed
 from opinionmill.runs.api import prepare
+from opinionmill.runs.intake import take_in
 from opinionmill.runs.pool import gather, sentence_hashes
 from opinionmill.text.tokens import tokenise
 
@@ -83,12 +87,25 @@ def show_gain(title, before, after):
     )
 
 
-def exports(options):
-    labelled = [orjson.loads(line) for line in (options.data / "real/dev.jsonl").read_bytes().splitlines()]
-    results = []
+def scored_exports(data):
+    """Each export's name, its labelled reviews, and its other sentences."""
+    labelled = [orjson.loads(line) for line in (data / "real/dev.jsonl").read_bytes().splitlines()]
     for source, file in EXPORTS.items():
         gold = [record for record in labelled if record["fields"]["source"] == source]
-        rated = unscored(list(Account().rated_texts(read_reviews(options.data / file))), gold)
+        yield source, gold, unscored(list(Account().rated_texts(read_reviews(data / file))), gold)
+
+
+def opine(options):
+    for source, gold, rated in scored_exports(options.data):
+        seed = make_seed([each.text for each in rated], "app")
+        plans = (replace(Plan.choose(random_seed=number), labelled=False) for number in range(options.runs))
+        seeded = [counts(run_directly(take_in(plan, rated, seed, None)), gold) for plan in plans]
+        show_gain(f"{source}, OPINE's seed", np.array([counts(opinionmill.load(), gold)]), np.array(seeded))
+
+
+def exports(options):
+    results = []
+    for source, gold, rated in scored_exports(options.data):
         starter = np.array([counts(opinionmill.load(), gold)])
         with_ratings, without = (
             np.array([counts(bootstrapped(reviews, number), gold) for number in range(options.runs)])
@@ -153,6 +170,7 @@ def add_options(parser):
 
 SETTINGS = {
     "exports": exports,
+    "opine": opine,
     "200": lambda options: aste(options, "train200.txt", None),
     "all": lambda options: aste(options, "train.txt", "dev.txt"),
     "cameras": cameras,
