@@ -28,10 +28,10 @@ from opinionmill.formats.reviews.sources import read_reviews
 from opinionmill.master.plan import Plan
 from opinionmill.master.recipe import POOL_SENTENCES, TEACHER_TOKENS
 from opinionmill.model.points import SIDES, point_counts
-from opinionmill.model.selfseed import make_seed
 from opinionmill.runs.api import prepare
 from opinionmill.runs.intake import take_in
 from opinionmill.runs.pool import gather, sentence_hashes
+from opinionmill.runs.selfseed import make_seed
 from opinionmill.text.tokens import tokenise
 
 EXPORTS = {"bank apps": "exports/playstore_banks.csv", "rides": "rated/rides.csv"}

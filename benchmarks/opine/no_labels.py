@@ -17,8 +17,8 @@ from benchmarks.opine.opinions import DOMAINS
 from opinionmill.formats.labels.any_labels import read_labelled
 from opinionmill.model.model import Model
 from opinionmill.model.score import score
-from opinionmill.model.selfseed import make_seed
 from opinionmill.model.training import fit
+from opinionmill.runs.selfseed import make_seed
 from opinionmill.text.record import Record
 
 PRODUCTS = {"14res": "restaurant", "14lap": "laptop"}

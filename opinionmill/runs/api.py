@@ -73,7 +73,7 @@ def prepare(
     if seed is not None:
         return take_in(plan, reviews, seed, dev)
     if recipe.needs_seed(plan):
-        from opinionmill.model.selfseed import make_seed  # loads a parser
+        from opinionmill.runs.selfseed import make_seed  # loads a parser
 
         reviews = SpooledReviews(reviews)
         seed = make_seed((review.text for review in reviews if review.language == ENGLISH), product)

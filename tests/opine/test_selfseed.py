@@ -2,7 +2,7 @@ import pytest
 
 from opinionmill.errors import InputError
 from opinionmill.formats.labels.any_labels import labelled_records
-from opinionmill.model.selfseed import make_seed, reconcile
+from opinionmill.runs.selfseed import make_seed, reconcile
 
 TEXT = "The naan was soft"
 
