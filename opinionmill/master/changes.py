@@ -21,15 +21,15 @@ def clearest_changes(
 ) -> list[ChangedReading]:
     """Those that moved furthest towards complaint and towards praise, in turn; then any other change.
 
-    Where `reference` has the sentence, the new reading must take the same sides as it.
+    Where `reference` has the sentence, the new reading must have as many opinions on each side.
     """
-    wanted = {each["text"]: _sides(each["opinions"]) for each in reference}
+    wanted = {each["text"]: _polarities(each["opinions"]) for each in reference}
     changes = [
         ChangedReading(text=old["text"], before=old["opinions"], after=new["opinions"])
         for old, new in zip(before, after, strict=True)
         if _FEWEST_WORDS <= len(old["text"].split()) <= _MOST_WORDS
         and _words(old) != _words(new)
-        and wanted.get(new["text"]) in (None, _sides(new["opinions"]))
+        and wanted.get(new["text"]) in (None, _polarities(new["opinions"]))
     ]
     turned = sorted((each for each in changes if _sides(each["before"]) != _sides(each["after"])), key=_shift)
     darker = [each for each in turned if _shift(each) < 0]
@@ -50,8 +50,12 @@ def _balance(opinions: list[Opinion]) -> float:
     return praise - complaint
 
 
+def _polarities(opinions: list[Opinion]) -> list[str]:
+    return sorted(each["polarity"] for each in opinions)
+
+
 def _sides(opinions: list[Opinion]) -> set[str]:
-    return {each["polarity"] for each in opinions}
+    return set(_polarities(opinions))
 
 
 def _words(passage: Passage) -> set[tuple[str | None, ...]]:

@@ -39,6 +39,7 @@ Reader = Callable[
 class Network(ABC):
     batch_tokens: ClassVar[int]  # when tagging
     schedule: Schedule
+    seeded_calibration = AFTER_FINE_TUNING  # after a seed, where there is no dev
     dropout = 0.0  # of the front end, in training
     cut_off: ClassVar[float] = 0.33  # the least chance, before calibration, of an opinion that is written
 
@@ -100,7 +101,7 @@ class Network(ABC):
         batches = schedule.batches(np.diff(tokens.sentence_starts), groups[0], groups[1], groups[2], rng)
         for step in network.learn(tokens, targets, batches, schedule.rate, rng):
             training_set.progress(step, len(batches))
-        return network.finished(training_set.dev, AFTER_FINE_TUNING if trusted else network.calibration)
+        return network.finished(training_set.dev, cls.seeded_calibration if trusted else network.calibration)
 
     def finished(self, dev: Tagged | None, calibration: tuple[float, float]) -> Self:
         """The network as its file will hold it, calibrated on `dev` where there is one."""

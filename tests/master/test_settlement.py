@@ -118,3 +118,5 @@ def test_the_changes_shown_turn_each_way_and_leave_out_what_stayed():
     assert shown == ["turned", "cleared", "found", "wider"]
     reference = [each | {"opinions": []} for each in after]
     assert [change["text"].split()[0] for change in clearest_changes(before, after, reference)] == ["cleared"]
+    twice = [each | {"opinions": 2 * each["opinions"]} for each in after]
+    assert [change["text"].split()[0] for change in clearest_changes(before, twice, after)] == ["cleared"]

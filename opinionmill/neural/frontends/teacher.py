@@ -32,6 +32,7 @@ class Teacher(Pretrained):
     shipped_multilingual = SHIPPED / "multilingual.mill"
     batch_tokens = 600
     schedule = Schedule(rate=1e-3, seed_passes=30, discovery_passes=1)
+    seeded_calibration = (0.7, 0.55)  # fitted on dev sentences of three corpora
     dropout = 0.3
 
     adapters: dict[str, np.ndarray]  # the low-rank changes to the public encoder
