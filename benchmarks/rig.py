@@ -96,7 +96,7 @@ class Rig(ExitStack):
             self.folder.chmod(0o711)
             self.disk.mkdir()
             if small_disk:
-                subprocess.run(["mount", "-t", "tmpfs", "-o", "size=400m", "rig", self.disk], check=True)
+                subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1500m", "rig", self.disk], check=True)
                 self.callback(subprocess.run, ["umount", "--lazy", self.disk])
             self.postgres = Postgres(self.disk, host, self.password) if database == "postgres" else None
             if self.postgres:
