@@ -54,7 +54,8 @@ def test_sentences_past_the_exact_count_are_estimated(monkeypatch):
     assert gather(MANY * 2, [], 0).sentences == 9000
 
 
-def test_a_pool_holds_no_text_in_memory():
+def test_a_pool_holds_no_more_than_its_first_texts_in_memory(monkeypatch):
+    monkeypatch.setattr("opinionmill.system.scratch._IN_MEMORY", 50_000)
     long = (RatedText(f"Picture {number} is {'véry ' * 60}fine.") for number in range(6000))
     gather(MANY[:1], [], 0)  # loads the compiled code
     tracemalloc.start()
