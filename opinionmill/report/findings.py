@@ -247,9 +247,14 @@ def _costliest(by: Breakdown) -> Finding | None:
     if not (by.stars and by.stars.costs and by.stars.costs[0].clear):
         return None
     cost = by.stars.costs[0]
+    if by.stars.are_thumbs:
+        loss = f"are {100 * cost.stars:.0f} percentage points less likely to give a thumb up"
+        interval = f"{100 * cost.low:.0f} to {100 * cost.high:.0f}"
+    else:
+        loss, interval = f"give {cost.stars:.1f} stars less", f"{cost.low:.1f} to {cost.high:.1f}"
     detail = (
-        f"The {counted(cost.complaints.count)} with this complaint give {cost.stars:.1f} stars less than "
-        f"similar ones without it (likely {cost.low:.1f} to {cost.high:.1f})."
+        f"The {counted(cost.complaints.count)} with this complaint {loss} than "
+        f"similar ones without it (likely {interval})."
     )
     evidence = quotes_of(by.kind, cost.theme, "negative") | {"stars": ".."}
     return Finding("Costs most stars", cost.theme, detail, "stars", "negative", evidence)
@@ -262,7 +267,8 @@ def _disliked(by: Breakdown) -> Finding | None:
     (theme, share), *others = list(stars.dislikes.items())[:3]
     if share.count < FEW_MENTIONS:
         return None
-    detail = f"{fraction(share)} reviews rated {stars.happy_from:g} or more complain about it."
+    happy = "with a thumb up" if stars.are_thumbs else f"rated {stars.happy_from:g} or more"
+    detail = f"{fraction(share)} reviews {happy} complain about it."
     if others:
         detail += f" Then {listed([f'{_named(by.kind, name)} ({other.count:,})' for name, other in others])}."
     evidence = quotes_of(by.kind, theme, "negative") | {"stars": f"{stars.happy_from:g}.."}

@@ -39,6 +39,20 @@ def test_a_raw_export_needs_no_flags_and_gives_what_its_tagged_records_give(run)
         assert raw[name] == tagged[name] != []
 
 
+def test_thumbs_are_not_called_stars(run):
+    kinds = [("The battery died after a day.", 0.2), ("I bought it on Monday.", 0.9)]
+    table = [
+        [f"{text} Order {kind}{number}.", number < 100 * up]
+        for kind, (text, up) in enumerate(kinds)
+        for number in range(100)
+    ]
+    with Path("thumbs.csv").open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([["review", "thumb_up"], *table])
+    output = run("thumbs.csv").output
+    assert "percentage points less likely to give a thumb up" in output
+    assert "reviews with a thumb up complain" in output
+
+
 def test_csv_and_json_hold_the_same_figures(run):
     for tables in ("tables", "tables.json"):
         run("shop.jsonl", "--tables", tables, "--since", "2024-07-01")

@@ -45,6 +45,10 @@ class Stars:
     dislikes: dict[str, Share]  # happy reviews that complain, by theme, commonest first
     by_text: dict[str, Share]  # reviews with a complaint, among the "happy" and the "unhappy"
 
+    @property
+    def are_thumbs(self) -> bool:
+        return self.scale == 1
+
 
 def weigh_stars(
     incidence: Incidence, praised: Incidence, ratings: Collection[float], top: float
