@@ -8,13 +8,12 @@ from typing import Any
 import click
 
 from opinionmill.cli.llm import labeller_for, llm_option
-from opinionmill.cli.options import force_option
+from opinionmill.cli.options import FILE, force_option
 from opinionmill.cli.reading import reading_options, show_account, show_columns
 from opinionmill.cli.runs.arguments import output_option, run_argument
 from opinionmill.cli.runs.following import see_through
 from opinionmill.cli.runs.results import check_run_output, say
 
-_PATH = click.Path(path_type=Path, allow_dash=True)
 _processes_option = click.option(
     "--processes",
     type=click.IntRange(1, 256),
@@ -48,10 +47,10 @@ class _FileListCommand(click.Command):
 
 @click.command(cls=_FileListCommand)
 @click.option(
-    "--reviews", multiple=True, required=True, type=_PATH, metavar="FILE...", help="Files or folders."
+    "--reviews", multiple=True, required=True, type=FILE, metavar="FILE...", help="Files or folders."
 )
-@click.option("--seed", multiple=True, type=_PATH, metavar="FILE...", help="Labelled texts, if you have any.")
-@click.option("--dev", multiple=True, type=_PATH, metavar="FILE...", help="Labelled texts to measure on.")
+@click.option("--seed", multiple=True, type=FILE, metavar="FILE...", help="Labelled texts, if you have any.")
+@click.option("--dev", multiple=True, type=FILE, metavar="FILE...", help="Labelled texts to measure on.")
 @output_option
 @force_option
 @click.option("--workers", type=int, metavar="N", help="Models that vote.  [default: 2]")

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from opinionmill.cli.options import force_option
+from opinionmill.cli.runs.arguments import FILE
 from opinionmill.cli.runs.bootstrap import flower_option, start_run
 from opinionmill.cli.runs.results import say
 
@@ -21,9 +22,7 @@ _CAMERA_SENTENCES = (
 
 
 @click.command()
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help=f"The model.  [default: {_MODEL}]"
-)
+@click.option("-o", "--output", type=FILE, help=f"The model.  [default: {_MODEL}]")
 @force_option
 @click.option("--paper", is_flag=True, help="Jin & Ho's method on labelled camera reviews, with no teacher.")
 @flower_option

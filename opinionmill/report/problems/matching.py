@@ -71,10 +71,9 @@ class Matcher:
         is_named = np.isin(range(len(self.problems)), self.named_rows())
         scores = vectors @ unit(self.means).T + _KEYWORD_WEIGHT * self._keywords(complaints)
         scores -= _DESCRIBED_MARGIN * is_named * [len(problem.wordings) > 1 for problem in self.problems]
-        least = np.array([_LEAST_FITS[one.language == ENGLISH][one.is_request] for one in complaints])[
-            :, None
-        ]
-        scores[~((is_named | (scores >= least)) & (for_all | is_request[:, None]))] = -1
+        least = np.array([_LEAST_FITS[one.language == ENGLISH][one.is_request] for one in complaints])
+        is_near, is_allowed = is_named | (scores >= least[:, None]), for_all | is_request[:, None]
+        scores[~(is_near & is_allowed)] = -1
         rows, fits = _best(scores)
         own_rows, own_fits = _best(np.where(is_found, -1, scores))
         kept = np.isin(own_rows, self.named_rows())

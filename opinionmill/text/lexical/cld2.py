@@ -5,6 +5,7 @@ from functools import cache
 ENGLISH, UNDETERMINED = "en", "und"
 _ISO_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "un": UNDETERMINED}
 _CLD2_CODES = {"jv": "jw"}
+_OWN_NAMES = {UNDETERMINED: "an unknown language", "zh": "Chinese", "nn": "Nynorsk"}
 # It confuses these with each other, even in a long text.
 _CLOSE = ({"cs", "sk"}, {"da", "no", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"es", "gl"}, {"gl", "pt"})
 
@@ -20,9 +21,7 @@ def detect(text: str, hint: str | None = None) -> tuple[str, bool]:
 
 def language_name(code: str) -> str:
     """The English name of a language."""
-    return (_names() | {UNDETERMINED: "an unknown language", "zh": "Chinese", "nn": "Nynorsk"}).get(
-        code, code
-    )
+    return _OWN_NAMES.get(code) or _names().get(code, code)
 
 
 def are_close(one: str | None, other: str | None) -> bool:
